@@ -1,0 +1,185 @@
+"""Masks packed 64 pixels to a word, and cropped to where they have any."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from labelgauge.arrays import Array, Bools, Ints, starts_run
+
+Words = NDArray[np.uint64]
+"""Pixel x of a row is bit x % 64 of word x // 64."""
+Window = tuple[slice, ...]
+"""A part of a packed grid: pixels on every axis but the last, which counts words."""
+
+BITS = 64
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Bitmap:
+    """A set of pixels, or of voxels: the words inside one window of a grid."""
+
+    words: Words
+    origin: tuple[int, ...]
+
+    @classmethod
+    def pack(cls, mask: Array, corner: Sequence[int] | None = None) -> "Bitmap":
+        """Pack the non-zero pixels of an array whose first pixel lies at `corner` of the grid."""
+        *outer, left = corner or (0,) * mask.ndim
+        if left % 8:
+            shifted = np.zeros((*mask.shape[:-1], left % 8 + mask.shape[-1]), bool)
+            shifted[..., left % 8 :] = mask
+            mask = shifted
+        packed = np.packbits(mask, axis=-1, bitorder="little")
+        lead, length = left % BITS // 8, packed.shape[-1]
+        if lead or length % 8:
+            padded = np.zeros((*mask.shape[:-1], -(-(lead + length) // 8) * 8), np.uint8)
+            padded[..., lead : lead + length] = packed
+            packed = padded
+        return cls(np.ascontiguousarray(packed).view("<u8"), (*outer, left // BITS))
+
+    @classmethod
+    def union(cls, bitmaps: Sequence["Bitmap"]) -> "Bitmap":
+        """The pixels that any of one or more bitmaps has."""
+        if len(bitmaps) == 1:
+            return bitmaps[0]
+        window = hull(bitmap.window for bitmap in bitmaps)
+        words = np.zeros(extent(window), np.uint64)
+        for bitmap in bitmaps:
+            words[inside(bitmap.window, window)] |= bitmap.words
+        return cls.at(window, words)
+
+    @classmethod
+    def blank(cls, shape: Sequence[int]) -> "Bitmap":
+        """A whole grid with no pixel set."""
+        return cls(np.zeros(extent(frame(shape)), np.uint64), (0,) * len(shape))
+
+    @classmethod
+    def at(cls, window: Window, words: Words) -> "Bitmap":
+        return cls(words, tuple(span.start for span in window))
+
+    @property
+    def window(self) -> Window:
+        return tuple(slice(start, start + n) for start, n in zip(self.origin, self.words.shape, strict=True))
+
+    @property
+    def area(self) -> int:
+        return int(np.bitwise_count(self.words).sum())
+
+    def within(self, window: Window) -> Words:
+        """A copy of the words in any window, with zeros where the bitmap does not reach."""
+        words = np.zeros(extent(window), np.uint64)
+        common = meet(self.window, window)
+        words[inside(common, window)] = self.words[inside(common, self.window)]
+        return words
+
+    def __and__(self, other: "Bitmap") -> "Bitmap":
+        common = meet(self.window, other.window)
+        return Bitmap.at(common, self.words[inside(common, self.window)] & other.within(common))
+
+    def __sub__(self, other: "Bitmap") -> "Bitmap":
+        return Bitmap(self.words & ~other.within(self.window), self.origin)
+
+    def trim(self) -> "Bitmap | None":
+        """The same pixels in the smallest window, or None if there are none."""
+        words, origin = self.words, list(self.origin)
+        for axis in range(words.ndim):
+            others = tuple(other for other in range(words.ndim) if other != axis)
+            used = np.flatnonzero(np.bitwise_or.reduce(words, axis=others))
+            if not len(used):
+                return None
+            words = words[(slice(None),) * axis + (slice(used[0], used[-1] + 1),)]
+            origin[axis] += int(used[0])
+        return Bitmap(np.ascontiguousarray(words), tuple(origin))
+
+    def crop(self) -> tuple[Bools, tuple[int, ...]]:
+        """The smallest array that holds the pixels, and where its first pixel lies."""
+        tight = self.trim()
+        if tight is None:
+            return np.zeros((0,) * self.words.ndim, bool), (0,) * self.words.ndim
+        mask = unpack(tight.words)
+        columns = np.flatnonzero(mask.reshape(-1, mask.shape[-1]).any(axis=0))
+        corner = (*tight.origin[:-1], tight.origin[-1] * BITS + int(columns[0]))
+        return mask[..., columns[0] : columns[-1] + 1], corner
+
+    def to_array(self, shape: Sequence[int]) -> Bools:
+        """The whole grid, unpacked."""
+        return unpack(self.within(frame(shape)))[..., : shape[-1]]
+
+
+def split_values(values: Array, *, skip: int | None = 0) -> dict[int, Bitmap]:
+    """A bitmap for each value in an integer array, but `skip`. Each is found inside its own bounds."""
+    flat = values.reshape(-1)
+    begins = starts_run(flat)
+    begins[:: values.shape[-1]] = True
+    starts = np.flatnonzero(begins)
+    found, which = np.unique(flat[starts], return_inverse=True)
+    firsts = np.unravel_index(starts, values.shape)
+    lasts = (*firsts[:-1], firsts[-1] + np.diff(starts, append=flat.size) - 1)
+    low = np.full((values.ndim, len(found)), flat.size)
+    high = np.zeros_like(low)
+    for axis in range(values.ndim):
+        np.minimum.at(low[axis], which, firsts[axis])
+        np.maximum.at(high[axis], which, lasts[axis] + 1)
+    low[-1] -= low[-1] % 8
+    return {
+        value: Bitmap.pack(values[tuple(map(slice, corner, end))] == value, corner)
+        for value, corner, end in zip(found.tolist(), low.T.tolist(), high.T.tolist(), strict=True)
+        if value != skip
+    }
+
+
+def unpack(words: Words) -> Bools:
+    return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), axis=-1, bitorder="little").view(bool)
+
+
+def popcount(words: Words) -> Ints:
+    """The number of pixels along the last axis."""
+    counts: Ints = np.bitwise_count(words).sum(axis=-1, dtype=np.int64)
+    return counts
+
+
+def frame(shape: Sequence[int]) -> Window:
+    """The window of a whole grid."""
+    return tuple(slice(0, n) for n in (*shape[:-1], -(-shape[-1] // BITS)))
+
+
+def extent(window: Window) -> tuple[int, ...]:
+    return tuple(span.stop - span.start for span in window)
+
+
+def hull(windows: Iterable[Window]) -> Window:
+    """The smallest window around one or more."""
+    return tuple(
+        slice(min(span.start for span in spans), max(span.stop for span in spans))
+        for spans in zip(*windows, strict=True)
+    )
+
+
+def meet(first: Window, second: Window) -> Window:
+    """What two windows share, which may be nothing."""
+    return tuple(
+        slice(start := max(a.start, b.start), max(start, min(a.stop, b.stop)))
+        for a, b in zip(first, second, strict=True)
+    )
+
+
+def inside(window: Window, outer: Window) -> Window:
+    """A window, counted from the start of another."""
+    return tuple(slice(a.start - b.start, a.stop - b.start) for a, b in zip(window, outer, strict=True))
+
+
+def widen(window: Window, reach: Sequence[int], shape: Sequence[int]) -> Window:
+    """A window with room for `reach` more pixels along each axis, as far as the grid goes."""
+    margins = (*reach[:-1], -(-reach[-1] // BITS))
+    wider = tuple(slice(span.start - n, span.stop + n) for span, n in zip(window, margins, strict=True))
+    return meet(wider, frame(shape))
+
+
+def on_grid(window: Window, shape: Sequence[int]) -> Words:
+    """The bits of one row of a window that are pixels: the last word of a grid may have spare ones."""
+    row = np.full(extent(window)[-1], ~np.uint64(0))
+    if (spare := window[-1].stop * BITS - shape[-1]) > 0:
+        row[-1] >>= np.uint64(spare)
+    return row
