@@ -134,6 +134,15 @@ def unpack(words: Words) -> Bools:
     return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), axis=-1, bitorder="little").view(bool)
 
 
+def set_bits(words: Words) -> Ints:
+    """The place of each pixel, counting through all rows. Only the bytes that have any are unpacked."""
+    octets = np.ascontiguousarray(words).reshape(-1).view(np.uint8)
+    used = np.flatnonzero(octets != 0)
+    bits = np.flatnonzero(np.unpackbits(octets[used], bitorder="little").view(bool))
+    places: Ints = used[bits >> 3] * 8 + (bits & 7)
+    return places
+
+
 def popcount(words: Words) -> Ints:
     """The number of pixels along the last axis."""
     counts: Ints = np.bitwise_count(words).sum(axis=-1, dtype=np.int64)

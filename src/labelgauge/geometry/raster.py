@@ -1,10 +1,13 @@
 """From shapes to pixels, by LabelMe's rule or by COCO's."""
 
 import math
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 
+from labelgauge.arrays import Ints
 from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.geometry.parts import (
     LINE_WIDTH,
@@ -22,10 +25,13 @@ from labelgauge.geometry.parts import (
     bounds,
     corners,
 )
-from labelgauge.geometry.rle import paint_runs, parse_lengths
+from labelgauge.geometry.rle import paint_runs, parse_many
+from labelgauge.geometry.spans import Spans
 
 RasterRule = Literal["labelme", "coco"]
 """LabelMe cuts coordinates to integers and paints the boundary too. COCO keeps a pixel by its centre."""
+
+_Filled = Rectangle | TurnedBox | Polygon | Ellipse
 
 
 def painted_parts(outline: Outline) -> Outline:
@@ -35,29 +41,77 @@ def painted_parts(outline: Outline) -> Outline:
 
 def paint_outline(outline: Outline, shape: tuple[int, ...], rule: RasterRule) -> Bitmap:
     """The pixels of a whole shape on a grid."""
-    return Bitmap.union([paint(part, shape, rule) for part in painted_parts(outline)])
+    return Bitmap.union(paint_each(painted_parts(outline), shape, rule))
 
 
 def paint(part: Part, shape: tuple[int, ...], rule: RasterRule) -> Bitmap:
     """The pixels of one part on a grid. Lines and points have LabelMe's rule only."""
-    if isinstance(part, Pixels):
-        return part.bitmap
-    if isinstance(part, Runs):
-        return paint_runs(part)
-    if rule == "labelme" or isinstance(part, Line | Keypoints):
-        return _paint_with_pillow(part, shape)
-    points = corners(part.box) if isinstance(part, Rectangle) else part.points
-    if len(points) < 3:
-        return Bitmap.pack(np.zeros((0, 0), bool))
+    return paint_each([part], shape, rule)[0]
+
+
+def paint_each(parts: Sequence[Part], shape: tuple[int, ...], rule: RasterRule) -> list[Bitmap]:
+    """The pixels of each of many parts on one grid."""
+    filled = [n for n, part in enumerate(parts) if _has_coco_rule(part, rule)]
+    done = {}
+    if filled:
+        spans = _fill([parts[n] for n in filled], np.tile(shape[::-1], (len(filled), 1)))
+        done = dict(zip(filled, spans.bitmaps(len(filled), shape[0]), strict=True))
+    return [done.get(n) or _paint_alone(part, shape) for n, part in enumerate(parts)]
+
+
+def paint_spans(outlines: Sequence[Outline], grids: Ints, rule: RasterRule) -> Spans:
+    """The pixels of many shapes as spans. `grids` has the width and height of each one's image."""
+    parts = [(n, part) for n, outline in enumerate(outlines) for part in painted_parts(outline)]
+    sizes = grids.tolist()
+    filled, runs, bitmaps = [], [], []
+    for n, part in parts:
+        if _has_coco_rule(part, rule):
+            filled.append((n, part))
+        elif isinstance(part, Runs) and part.height == sizes[n][1]:
+            runs.append((n, part.lengths))
+        else:
+            bitmaps.append((n, _paint_alone(part, tuple(sizes[n][::-1]))))
+    pieces = [Spans.empty()]
+    if filled:
+        owners = np.array([n for n, _ in filled])
+        pieces.append(_fill([part for _, part in filled], grids[owners]).given_to(owners))
+    if runs:
+        lengths, counts = np.concatenate([each for _, each in runs]), [len(each) for _, each in runs]
+        pieces.append(Spans.of_lengths(lengths, np.array(counts)).given_to(np.array([n for n, _ in runs])))
+    if bitmaps:
+        owners = np.array([n for n, _ in bitmaps])
+        pieces.append(Spans.of_bitmaps([each for _, each in bitmaps], grids[owners]).given_to(owners))
+    return Spans.union(pieces)
+
+
+def _has_coco_rule(part: Part, rule: RasterRule) -> bool:
+    return rule == "coco" and isinstance(part, _Filled)
+
+
+def _fill(parts: Sequence[Part], grids: Ints) -> Spans:
+    """COCO's rule, with one call for all the parts that have the same size of grid."""
     from pycocotools import mask
 
-    (encoded,) = mask.frPyObjects([points.ravel().tolist()], *shape)
-    return paint_runs(Runs(parse_lengths(encoded["counts"]), shape[0]))
+    batches = defaultdict(list)
+    for n, (part, (width, height)) in enumerate(zip(parts, grids.tolist(), strict=True)):
+        assert isinstance(part, _Filled)
+        points = corners(part.box) if isinstance(part, Rectangle) else part.points
+        batches[height, width].append((n, points.ravel().tolist() if len(points) > 2 else [0] * 6))
+    texts = [b""] * len(parts)
+    for shape, batch in batches.items():
+        rows, polygons = zip(*batch, strict=True)
+        for n, encoded in zip(rows, mask.frPyObjects(list(polygons), *shape), strict=True):
+            texts[n] = encoded["counts"]
+    return Spans.of_lengths(*parse_many(texts))
 
 
-def _paint_with_pillow(
-    part: Rectangle | TurnedBox | Polygon | Line | Ellipse | Keypoints, shape: tuple[int, ...]
-) -> Bitmap:
+def _paint_alone(part: Part, shape: tuple[int, ...]) -> Bitmap:
+    if isinstance(part, Pixels):
+        return part.bitmap
+    return paint_runs(part) if isinstance(part, Runs) else _paint_with_pillow(part, shape)
+
+
+def _paint_with_pillow(part: _Filled | Line | Keypoints, shape: tuple[int, ...]) -> Bitmap:
     from PIL import Image, ImageDraw
 
     box = bounds((part,))

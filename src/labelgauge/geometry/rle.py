@@ -1,38 +1,46 @@
 """COCO's run lengths: from its strings, and into bitmaps."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from labelgauge.arrays import Ints
 from labelgauge.geometry.bitmap import Bitmap
-from labelgauge.geometry.parts import Runs, run_bounds
+from labelgauge.geometry.parts import Runs
+from labelgauge.geometry.spans import Spans
 
 _MORE, _SIGN, _DATA = 0x20, 0x10, 0x1F
 
 
 def parse_lengths(text: bytes) -> Ints:
     """The run lengths in a compressed string. Raises ValueError if it is not one."""
-    codes = np.frombuffer(text, np.uint8).astype(np.int64) - 48
-    if not len(codes) or codes.min() < 0 or codes.max() > 63 or codes[-1] & _MORE:
+    return parse_many([text])[0]
+
+
+def parse_many(texts: Sequence[bytes]) -> tuple[Ints, Ints]:
+    """The run lengths of one or more strings, end to end, and how many each has."""
+    codes = np.frombuffer(b"".join(texts), np.uint8) - np.uint8(48)
+    ends = np.cumsum([len(text) for text in texts]) - 1
+    if not all(texts) or codes.max() > 63 or codes[ends].max() >= _MORE:
         raise ValueError("the text is not a COCO run-length string")
     lasts = np.flatnonzero(codes < _MORE)
-    sizes = np.diff(lasts, prepend=-1)
-    firsts = lasts + 1 - sizes
-    places = np.arange(len(codes)) - np.repeat(firsts, sizes)
-    lengths: Ints = np.add.reduceat((codes & _DATA) << (5 * places), firsts)
-    lengths -= (codes[lasts] & _SIGN > 0) << (5 * sizes)
+    numbers = ((codes[lasts].view(np.int8) ^ _SIGN) - _SIGN).astype(np.int64)
+    # Go back through the longer numbers. Before the first character lies the last, which ends a number.
+    longer, back = np.flatnonzero(codes[lasts - 1] >= _MORE), 1
+    while len(longer):
+        numbers[longer] = numbers[longer] << 5 | codes[lasts[longer] - back] & _DATA
+        back += 1
+        longer = longer[codes[lasts[longer] - back] >= _MORE]
+    stops = lasts.searchsorted(ends, "right")
+    starts = np.concatenate([[0], stops[:-1]])
     # From the fourth on, each number is a difference from the run two places earlier.
-    lengths[1::2] = np.cumsum(lengths[1::2])
-    lengths[2::2] = np.cumsum(lengths[2::2])
-    return lengths
+    for start, stop in zip(starts.tolist(), stops.tolist(), strict=True):
+        odd, even = numbers[start + 1 : stop : 2], numbers[start + 2 : stop : 2]
+        np.add.accumulate(odd, out=odd)
+        np.add.accumulate(even, out=even)
+    return numbers, stops - starts
 
 
 def paint_runs(runs: Runs) -> Bitmap:
-    """The pixels of some runs, unpacked only inside their bounds."""
-    left, top, right, bottom = run_bounds(runs)
-    height, size = bottom - top, (bottom - top) * (right - left)
-    x, y = np.divmod(np.cumsum(runs.lengths), runs.height)
-    stops = np.clip((x - left) * height + np.clip(y - top, 0, height), 0, size)
-    lengths = np.diff(stops, prepend=0, append=size)
-    filled = np.zeros(len(lengths), bool)
-    filled[1:-1:2] = True
-    return Bitmap.pack(np.repeat(filled, lengths).reshape(right - left, height).T, (top, left))
+    """The pixels of some runs."""
+    return Spans.of_lengths(runs.lengths, np.array([len(runs.lengths)])).bitmaps(1, runs.height)[0]

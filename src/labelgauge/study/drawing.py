@@ -6,7 +6,7 @@ from typing import Protocol
 
 from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.geometry.parts import Part, Rectangle
-from labelgauge.geometry.raster import RasterRule, paint, painted_parts
+from labelgauge.geometry.raster import RasterRule, paint_each, painted_parts
 from labelgauge.study.columns import BACKGROUND, VOID, Shapes
 
 
@@ -48,8 +48,8 @@ def paint_shapes(shapes: Shapes, shape: tuple[int, ...], rule: RasterRule) -> Dr
     strokes.sort(key=lambda stroke: stroke[:2], reverse=True)
     cover = Bitmap.blank(shape) if rule == "labelme" or (shapes.label < 0).any() else None
     visible: defaultdict[int, list[Bitmap]] = defaultdict(list)
-    for _, label, part in strokes:
-        bitmap = paint(part, shape, rule)
+    bitmaps = paint_each([part for *_, part in strokes], shape, rule)
+    for (_, label, _), bitmap in zip(strokes, bitmaps, strict=True):
         if not bitmap.words.size:
             continue
         visible[label].append(bitmap if cover is None else bitmap - cover)

@@ -1,0 +1,140 @@
+"""The connected regions of a mask, and their outlines."""
+
+import math
+from dataclasses import dataclass
+from itertools import pairwise, product
+
+import numpy as np
+
+from labelgauge.arrays import Floats, Ints, ranges, sums
+from labelgauge.geometry.bitmap import BITS, Bitmap, Words, extent, set_bits
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """The connected regions of a bitmap, in the order of their first pixels."""
+
+    areas: Ints
+    boxes: Ints
+    """Left, top, right and bottom; in a volume, of the region's shadow along the first axis."""
+    _runs: Ints
+    """A row per run of pixels along x, sorted by region: its first pixel on each axis, and its length."""
+    _starts: Ints
+
+    def __len__(self) -> int:
+        return len(self.areas)
+
+    def bitmap(self, region: int) -> Bitmap:
+        """The pixels of one region."""
+        runs = self._runs[self._starts[region] : self._starts[region + 1]]
+        corner = runs[:, :-1].min(axis=0)
+        *outer, x = (runs[:, :-1] - corner).T
+        marks = np.zeros([*(axis.max() + 1 for axis in outer), (x + runs[:, -1]).max() + 1], np.int8)
+        marks[(*outer, x)], marks[(*outer, x + runs[:, -1])] = 1, -1
+        return Bitmap.pack(marks.cumsum(axis=-1, dtype=np.int8)[..., :-1], corner.tolist())
+
+    def shared(self, other: Bitmap) -> Ints:
+        """How many of each region's pixels another bitmap has."""
+        words = np.pad(other.words, 1)
+        *outer, x = (self._runs[:, :-1] - _corner(other)).T
+        row = np.ravel_multi_index(outer, words.shape[:-1], mode="clip") * words.shape[-1]
+        before = np.cumsum(np.bitwise_count(words), dtype=np.int64)
+        word, bit = np.divmod(np.clip([x, x + self._runs[:, -1]], 0, words.shape[-1] * BITS - 1), BITS)
+        counts = before[row + word] - np.bitwise_count(words.ravel()[row + word] >> bit.astype(np.uint64))
+        return np.add.reduceat(counts[1] - counts[0], self._starts[:-1])
+
+
+def regions(bitmap: Bitmap, *, diagonal: bool = True) -> Regions:
+    """Find the regions whose pixels touch along an axis, or also across a corner."""
+    words = np.zeros([n + 2 for n in extent(bitmap.window)], np.uint64)  # a margin keeps rows apart
+    words[(slice(1, -1),) * words.ndim] = bitmap.words
+    shape = (*words.shape[:-1], words.shape[-1] * BITS)
+    start, stop = _row_runs(words)
+    links = []
+    for step in product((-1, 0, 1), repeat=words.ndim - 1):
+        offset = sum(n * math.prod(shape[axis + 1 :]) for axis, n in enumerate(step))
+        if offset > 0 and (diagonal or np.count_nonzero(step) == 1):
+            low, high = start + offset - diagonal, stop + offset + diagonal
+            links.append(ranges(stop.searchsorted(low, "right"), start.searchsorted(high)))
+    root = _roots(len(start), *np.hstack(links))
+    region = (np.cumsum(root == np.arange(len(root))) - 1)[root]
+    areas = sums(region, stop - start, 0).astype(np.int64)
+    runs = np.column_stack([*np.unravel_index(start, shape), stop - start])[np.argsort(region, kind="stable")]
+    runs[:, :-1] += _corner(bitmap)
+    starts = np.concatenate([[0], np.cumsum(np.bincount(region))])
+    y, x, length = runs[:, -3:].T
+    lows = [np.minimum.reduceat(each, starts[:-1]) for each in (x, y)]
+    highs = [np.maximum.reduceat(each, starts[:-1]) for each in (x + length, y + 1)]
+    return Regions(areas, np.column_stack(lows + highs), runs, starts)
+
+
+def _corner(bitmap: Bitmap) -> Ints:
+    """Where the first pixel of a bitmap lies, once it has a margin of one row and one word."""
+    return np.array([*(n - 1 for n in bitmap.origin[:-1]), (bitmap.origin[-1] - 1) * BITS])
+
+
+def _row_runs(words: Words) -> tuple[Ints, Ints]:
+    flat = words.reshape(-1)
+    changes = flat ^ (flat << np.uint64(1))
+    changes[1:] ^= flat[:-1] >> np.uint64(BITS - 1)
+    start, stop = set_bits(changes).reshape(-1, 2).T.copy()
+    return start, stop
+
+
+def _roots(count: int, first: Ints, second: Ints) -> Ints:
+    """The lowest node that each one is linked to, by any path."""
+    root = np.arange(count)
+    while len(first):
+        np.minimum.at(root, np.maximum(first, second), np.minimum(first, second))
+        while not np.array_equal(higher := root[root], root):
+            root = higher
+        first, second = root[first], root[second]
+        apart = first != second
+        first, second = first[apart], second[apart]
+    return root
+
+
+def trace(bitmap: Bitmap) -> list[list[Floats]]:
+    """The polygons of a flat mask: for each its outer ring, then its holes, as open rows of x, y.
+
+    Rings run halfway between the centres of pixels, so COCO's raster rule gives the same pixels back.
+    """
+    import contourpy
+
+    mask, (top, left) = bitmap.crop()
+    if not mask.size:
+        return []
+    tracer = contourpy.contour_generator(z=np.pad(mask, 1), fill_type="ChunkCombinedOffsetOffset")
+    (points,), (offsets,), (outers,) = tracer.filled(0.5, 2)  # type: ignore[misc]
+    assert points is not None and offsets is not None and outers is not None  # noqa: PT018
+    # Keep the points where the way turns. Each ring ends with a copy of its first point.
+    steps = np.diff(points.view(complex).ravel(), append=0)
+    lasts = offsets[1:] - 1
+    arriving = np.roll(steps, 1)
+    arriving[offsets[:-1]] = steps[lasts - 1]
+    turns = steps != arriving
+    turns[lasts] = False
+    kept = points[turns] + (left - 0.5, top - 0.5)
+    rings = [kept[a:b] for a, b in pairwise([0, *np.cumsum(turns)[lasts].tolist()])]
+    return [rings[a:b] for a, b in pairwise(outers.tolist())]
+
+
+def bridge(rings: list[Floats]) -> Floats:
+    """One ring that fills, even-odd, what several do: each is joined on by a path that is walked both ways.
+
+    Each ring hangs from the nearest point of the first, to keep the bridges short.
+    """
+    first, *others = rings
+    if not others:
+        return first
+    from scipy.spatial import KDTree
+
+    distances, nearest = KDTree(first).query(np.concatenate(others))
+    stops = np.cumsum([len(ring) for ring in others]).tolist()
+    loops = []
+    for ring, (start, stop) in zip(others, pairwise([0, *stops]), strict=True):
+        n = int(np.argmin(np.asarray(distances)[start:stop]))
+        at = int(np.asarray(nearest)[start + n])
+        loops.append((at, np.vstack([first[at], ring[n:], ring[: n + 1]])))
+    places = np.repeat([at for at, _ in loops], [len(loop) for _, loop in loops])
+    return np.insert(first, places, np.vstack([loop for _, loop in loops]), axis=0)
