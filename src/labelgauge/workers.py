@@ -29,7 +29,8 @@ class Workers:
     """Where work runs. Outcomes come back in the order of their tasks, whoever computed them."""
 
     jobs: int = field(default_factory=cores)
-    client: Any = None
+    scheduler: Any = None
+    """A Dask scheduler's address, or a client."""
     progress: Progress | None = None
 
     def map(
@@ -55,8 +56,9 @@ class Workers:
 
     @contextmanager
     def _executor(self, count: int, gil_seconds: float) -> Iterator[tuple[Executor | None, int]]:
-        if self.client is not None:
-            yield self.client.get_executor(pure=False), max(2, sum(self.client.nthreads().values()))
+        if self.scheduler is not None:
+            with _connect(self.scheduler) as client:
+                yield client.get_executor(pure=False), max(2, sum(client.nthreads().values()))
         elif min(self.jobs, count) <= 1:
             yield None, 1
         elif gil_seconds > PROCESSES_PAY_AFTER_SECONDS:
@@ -85,8 +87,8 @@ def _in_order(
 
 
 @contextmanager
-def connect(scheduler: Any) -> Iterator[Any]:
-    """A Dask client for a scheduler's address. A client, or None, passes through and stays open."""
+def _connect(scheduler: Any) -> Iterator[Any]:
+    """A Dask client for a scheduler's address. A client passes through and stays open."""
     if not isinstance(scheduler, str):
         yield scheduler
         return

@@ -1,6 +1,6 @@
 """The model that every reader builds and every analysis reads."""
 
-from labelgauge.study.columns import BACKGROUND, VOID, Coverage, Shapes, Tags
+from labelgauge.study.columns import BACKGROUND, VOID, Coverage, Shapes, Stamps, Tags
 from labelgauge.study.drawing import Drawing, Mask, UnsurveyedValueError
 from labelgauge.study.model import STANDARD, Labelling, Study, grid_error, natural_key
 
@@ -13,6 +13,7 @@ __all__ = [
     "Labelling",
     "Mask",
     "Shapes",
+    "Stamps",
     "Study",
     "Tags",
     "UnsurveyedValueError",

@@ -88,3 +88,14 @@ class Tags(_Columns):
     def empty(cls) -> Self:
         ints, texts = np.zeros(0, np.int64), np.zeros(0, object)
         return cls(ints, ints, texts, texts)
+
+
+@dataclass(frozen=True, eq=False)
+class Stamps(_Columns):
+    """One row per record of a timing file. Where a rater has none, their times in the coverage stand in."""
+
+    time: Floats
+
+    @classmethod
+    def empty(cls) -> Self:
+        return cls(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))

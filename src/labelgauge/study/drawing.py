@@ -52,9 +52,12 @@ def paint_shapes(shapes: Shapes, shape: tuple[int, ...], rule: RasterRule) -> Dr
     for (_, label, _), bitmap in zip(strokes, bitmaps, strict=True):
         if not bitmap.words.size:
             continue
-        visible[label].append(bitmap if cover is None else bitmap - cover)
-        if cover is not None and (rule == "labelme" or label < 0):
-            cover.words[bitmap.window] |= bitmap.words
+        if cover is not None:
+            covered = cover.words[bitmap.window]
+            bitmap = Bitmap(bitmap.words & ~covered, bitmap.origin)
+            if rule == "labelme" or label < 0:
+                covered |= bitmap.words
+        visible[label].append(bitmap)
     visible.pop(BACKGROUND, None)
     classes = {label: tight for label, parts in visible.items() if (tight := Bitmap.union(parts).trim())}
     void = classes.pop(VOID, None)

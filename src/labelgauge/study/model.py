@@ -10,7 +10,7 @@ from labelgauge.arrays import Array, Ints
 from labelgauge.errors import InputError
 from labelgauge.geometry.parts import REGIONS
 from labelgauge.geometry.raster import RasterRule
-from labelgauge.study.columns import Coverage, Shapes, Tags
+from labelgauge.study.columns import Coverage, Shapes, Stamps, Tags
 from labelgauge.study.drawing import Drawing, paint_shapes
 
 _DIGITS = re.compile(r"[0-9]+")
@@ -61,6 +61,7 @@ class Study:
     coverage: Coverage
     shapes: Shapes = field(default_factory=Shapes.empty)
     tags: Tags = field(default_factory=Tags.empty)
+    stamps: Stamps = field(default_factory=Stamps.empty)
     raster: RasterRule = "coco"
     class_ids: dict[str, str] = field(default_factory=dict)
     """The class that each id stands for, where all files agree. A groups file may list ids."""
@@ -106,6 +107,7 @@ class Study:
             coverage=self.coverage.of_images(images),
             shapes=self.shapes.of_images(images),
             tags=self.tags.of_images(images),
+            stamps=self.stamps.of_images(images),
         )
 
     def drawings(self, image: int) -> dict[int, Drawing]:

@@ -1,0 +1,1 @@
+"""The tables that a check gives, and their stored form."""

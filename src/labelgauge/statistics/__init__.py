@@ -1,0 +1,1 @@
+"""Counts in, numbers out. Nothing here knows what an image holds."""
