@@ -9,7 +9,6 @@ import glob
 import hashlib
 import os
 import shutil
-import tempfile
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PurePath
@@ -40,10 +39,12 @@ def write_file(
             raise InputError(f"{path} is an input, and is never overwritten. Choose another name.")
         if target.exists() and not (marker and target.is_file() and marker in target.read_bytes()):
             raise InputError(f"{path} exists, and is not overwritten. Move it, or choose another name.")
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".labelgauge-file-", dir=target.parent) as stage:
-            Path(stage, "new").write_bytes(data)
-            Path(stage, "new").replace(target)
+        staged = _unique(target.parent / ".labelgauge-file-")
+        try:
+            staged.write_bytes(data)
+            staged.replace(target)
+        finally:
+            staged.unlink(missing_ok=True)
 
 
 def write_folder(
@@ -73,9 +74,7 @@ def write_folder(
         for prefix in (beside, within):
             for abandoned in prefix.parent.glob(glob.escape(prefix.name) + "*"):
                 _settle(abandoned, root)
-        prefix = beside if _can_move(root) else within
-        prefix.parent.mkdir(parents=True, exist_ok=True)
-        stage = Path(tempfile.mkdtemp(prefix=prefix.name, dir=prefix.parent))
+        stage = _unique(beside if _can_move(root) else within)
         try:
             digests = _stage(files, stage / "new", manifest)
             # Only now is it decided what is ours: the user may have edited a file in the meantime.
@@ -84,8 +83,8 @@ def write_folder(
             for name in left_out:
                 if name not in optional:
                     raise InputError(
-                        f"{Path(folder, name)} is in the way: it is an input, or labelgauge {command} did not "
-                        "write it, or it was edited since. Move it, or choose another folder."
+                        f"{Path(folder, name)} is in the way: it is an input, or labelgauge {command} "
+                        "did not write it, or it was edited since. Move it, or choose another folder."
                     )
                 del digests[name]
                 (stage / "new" / name).unlink()
@@ -108,8 +107,14 @@ def _explained(path: AnyPath) -> Iterator[None]:
         ) from error
 
 
+def _unique(prefix: Path) -> Path:
+    """Not from tempfile, whose files only their owner may read, even after they are moved."""
+    prefix.parent.mkdir(parents=True, exist_ok=True)
+    return prefix.with_name(prefix.name + os.urandom(6).hex())
+
+
 def _stage(files: Iterable[tuple[str, bytes]], new: Path, manifest: str) -> dict[str, str]:
-    new.mkdir()
+    new.mkdir(parents=True)
     (new / manifest).touch()
     digests = {}
     for name, data in files:
@@ -169,7 +174,7 @@ def _move_out(root: Path, ours: set[str], stage: Path) -> None:
     """Move the earlier output to the stage. The last rename is the point of no return."""
     old = stage / "old"
     folders = {parent for name in ours for parent in PurePath(name).parents[:-1]}
-    known = {root / path for path in (*ours, *folders)}
+    known = {root / name for name in ours} | {root / folder for folder in folders}
     if root.exists() and stage.parent != root and all(path in known for path in root.rglob("*")):
         shutil.copymode(root, stage / "new")
         with suppress(OSError):  # Windows refuses while a program has the folder open

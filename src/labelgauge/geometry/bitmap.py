@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,7 +62,7 @@ class Bitmap:
 
     @property
     def window(self) -> Window:
-        return tuple(slice(start, start + n) for start, n in zip(self.origin, self.words.shape, strict=True))
+        return tuple(map(slice, self.origin, map(add, self.origin, self.words.shape)))
 
     @property
     def area(self) -> int:

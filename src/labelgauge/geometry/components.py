@@ -6,8 +6,8 @@ from itertools import pairwise, product
 
 import numpy as np
 
-from labelgauge.arrays import Floats, Ints, ranges, sums
-from labelgauge.geometry.bitmap import BITS, Bitmap, Words, extent, set_bits
+from labelgauge.arrays import Floats, Ints, ranges
+from labelgauge.geometry.bitmap import BITS, Bitmap, extent, set_bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,41 +44,58 @@ class Regions:
         return np.add.reduceat(counts[1] - counts[0], self._starts[:-1])
 
 
+@dataclass(frozen=True, eq=False)
+class _RowRuns:
+    """The runs of pixels along x, as places in a padded window whose rows follow each other."""
+
+    start: Ints
+    stop: Ints
+    shape: tuple[int, ...]
+    corner: Ints
+
+    @classmethod
+    def of(cls, bitmap: Bitmap) -> "_RowRuns":
+        words = np.zeros([n + 2 for n in extent(bitmap.window)], np.uint64)  # a margin keeps rows apart
+        words[(slice(1, -1),) * words.ndim] = bitmap.words
+        flat = words.reshape(-1)
+        changes = flat ^ (flat << np.uint64(1))
+        changes[1:] ^= flat[:-1] >> np.uint64(BITS - 1)
+        start, stop = set_bits(changes).reshape(-1, 2).T.copy()
+        return cls(start, stop, (*words.shape[:-1], words.shape[-1] * BITS), _corner(bitmap))
+
+    def pixels(self, places: Ints) -> Ints:
+        """A row for each place, with its index on each axis of the grid."""
+        return np.column_stack(np.unravel_index(places, self.shape)) + self.corner
+
+    def region(self, *, diagonal: bool) -> Ints:
+        """The number of each run's region."""
+        links = []
+        for step in product((-1, 0, 1), repeat=len(self.shape) - 1):
+            offset = sum(n * math.prod(self.shape[axis + 1 :]) for axis, n in enumerate(step))
+            if offset > 0 and (diagonal or np.count_nonzero(step) == 1):
+                low, high = self.start + offset - diagonal, self.stop + offset + diagonal
+                links.append(ranges(self.stop.searchsorted(low, "right"), self.start.searchsorted(high)))
+        root = _roots(len(self.start), *np.hstack(links))
+        numbers: Ints = np.cumsum(root == np.arange(len(root))) - 1
+        return numbers[root]
+
+
 def regions(bitmap: Bitmap, *, diagonal: bool = True) -> Regions:
     """Find the regions whose pixels touch along an axis, or also across a corner."""
-    words = np.zeros([n + 2 for n in extent(bitmap.window)], np.uint64)  # a margin keeps rows apart
-    words[(slice(1, -1),) * words.ndim] = bitmap.words
-    shape = (*words.shape[:-1], words.shape[-1] * BITS)
-    start, stop = _row_runs(words)
-    links = []
-    for step in product((-1, 0, 1), repeat=words.ndim - 1):
-        offset = sum(n * math.prod(shape[axis + 1 :]) for axis, n in enumerate(step))
-        if offset > 0 and (diagonal or np.count_nonzero(step) == 1):
-            low, high = start + offset - diagonal, stop + offset + diagonal
-            links.append(ranges(stop.searchsorted(low, "right"), start.searchsorted(high)))
-    root = _roots(len(start), *np.hstack(links))
-    region = (np.cumsum(root == np.arange(len(root))) - 1)[root]
-    areas = sums(region, stop - start, 0).astype(np.int64)
-    runs = np.column_stack([*np.unravel_index(start, shape), stop - start])[np.argsort(region, kind="stable")]
-    runs[:, :-1] += _corner(bitmap)
+    found = _RowRuns.of(bitmap)
+    region = found.region(diagonal=diagonal)
+    order = np.argsort(region, kind="stable")
+    runs = np.column_stack([found.pixels(found.start[order]), (found.stop - found.start)[order]])
     starts = np.concatenate([[0], np.cumsum(np.bincount(region))])
     y, x, length = runs[:, -3:].T
     lows = [np.minimum.reduceat(each, starts[:-1]) for each in (x, y)]
     highs = [np.maximum.reduceat(each, starts[:-1]) for each in (x + length, y + 1)]
-    return Regions(areas, np.column_stack(lows + highs), runs, starts)
+    return Regions(np.add.reduceat(length, starts[:-1]), np.column_stack(lows + highs), runs, starts)
 
 
 def _corner(bitmap: Bitmap) -> Ints:
     """Where the first pixel of a bitmap lies, once it has a margin of one row and one word."""
     return np.array([*(n - 1 for n in bitmap.origin[:-1]), (bitmap.origin[-1] - 1) * BITS])
-
-
-def _row_runs(words: Words) -> tuple[Ints, Ints]:
-    flat = words.reshape(-1)
-    changes = flat ^ (flat << np.uint64(1))
-    changes[1:] ^= flat[:-1] >> np.uint64(BITS - 1)
-    start, stop = set_bits(changes).reshape(-1, 2).T.copy()
-    return start, stop
 
 
 def _roots(count: int, first: Ints, second: Ints) -> Ints:
@@ -95,28 +112,42 @@ def _roots(count: int, first: Ints, second: Ints) -> Ints:
 
 
 def trace(bitmap: Bitmap) -> list[list[Floats]]:
-    """The polygons of a flat mask: for each its outer ring, then its holes, as open rows of x, y.
+    """A polygon for each region of a flat mask: its outer ring, then its holes, as open rows of x, y.
 
-    Rings run halfway between the centres of pixels, so COCO's raster rule gives the same pixels back.
+    Rings follow the sides of pixels, so COCO's raster rule gives the same pixels back. The work grows with the
+    length of the outline, not with the area.
     """
-    import contourpy
+    runs = _RowRuns.of(bitmap)
+    count, width = len(runs.start), runs.shape[1]
+    # A ring goes up the left side of runs and down their right. Along each line between two rows, the nth
+    # side to end there leads on to the nth that begins there.
+    begins = np.concatenate([runs.start + width, runs.stop])
+    ends = np.concatenate([runs.start, runs.stop + width])
+    following = np.empty(2 * count, np.int64)
+    following[np.argsort(ends, kind="stable")] = np.argsort(begins, kind="stable")
+    sides, firsts = _cycles(following.tolist(), count)
+    moves = np.column_stack([ends[sides], begins[following[sides]]])
+    turns = moves[:, 0] != moves[:, 1]
+    points = runs.pixels(moves[turns].ravel())[:, ::-1].astype(np.float64)
+    limits = np.concatenate([[0], 2 * np.cumsum(turns)])[[*firsts, len(sides)]].tolist()
+    polygons: dict[int, list[Floats]] = {}
+    region = runs.region(diagonal=True)[sides[firsts]].tolist()
+    for number, (start, stop) in zip(region, pairwise(limits), strict=True):
+        polygons.setdefault(number, []).append(points[start:stop])
+    return list(polygons.values())
 
-    mask, (top, left) = bitmap.crop()
-    if not mask.size:
-        return []
-    tracer = contourpy.contour_generator(z=np.pad(mask, 1), fill_type="ChunkCombinedOffsetOffset")
-    (points,), (offsets,), (outers,) = tracer.filled(0.5, 2)  # type: ignore[misc]
-    assert points is not None and offsets is not None and outers is not None  # noqa: PT018
-    # Keep the points where the way turns. Each ring ends with a copy of its first point.
-    steps = np.diff(points.view(complex).ravel(), append=0)
-    lasts = offsets[1:] - 1
-    arriving = np.roll(steps, 1)
-    arriving[offsets[:-1]] = steps[lasts - 1]
-    turns = steps != arriving
-    turns[lasts] = False
-    kept = points[turns] + (left - 0.5, top - 0.5)
-    rings = [kept[a:b] for a, b in pairwise([0, *np.cumsum(turns)[lasts].tolist()])]
-    return [rings[a:b] for a, b in pairwise(outers.tolist())]
+
+def _cycles(following: list[int], starts: int) -> tuple[Ints, list[int]]:
+    """All nodes, cycle by cycle, and where each cycle begins. Each has a node below `starts`."""
+    nodes: list[int] = []
+    firsts = []
+    for node in range(starts):
+        if following[node] >= 0:
+            firsts.append(len(nodes))
+            while (after := following[node]) >= 0:
+                nodes.append(node)
+                following[node], node = -1, after
+    return np.array(nodes, np.int64), firsts
 
 
 def bridge(rings: list[Floats]) -> Floats:

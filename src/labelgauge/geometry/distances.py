@@ -72,7 +72,7 @@ def _distances(source: Bitmap, target: Bitmap, scale: Floats) -> Floats:
     """A tree of the outline alone costs far less than a distance transform of all that it encloses."""
     from scipy.spatial import KDTree
 
-    tree = KDTree(_centres(target) * scale, balanced_tree=False, compact_nodes=False)
+    tree = KDTree(_centres(target) * scale, leafsize=64, balanced_tree=False, compact_nodes=False)
     apart = np.asarray(tree.query(_centres(source - target) * scale)[0])
     return np.concatenate([apart, np.zeros(source.area - len(apart))])
 
@@ -80,4 +80,4 @@ def _distances(source: Bitmap, target: Bitmap, scale: Floats) -> Floats:
 def _centres(bitmap: Bitmap) -> Floats:
     *outer, words = bitmap.words.shape
     places = np.column_stack(np.unravel_index(set_bits(bitmap.words), (*outer, words * BITS)))
-    return places + np.array([*bitmap.origin[:-1], bitmap.origin[-1] * BITS], float)
+    return np.asarray(places + np.array([*bitmap.origin[:-1], bitmap.origin[-1] * BITS]), np.float64)

@@ -1,11 +1,13 @@
 """Object keypoint similarity (OKS), as COCO defines it, made symmetric.
 
-Two points of one name, d apart, score exp(-d² / (2 s² (2 sigma)²)). Here s² is the mean of the two objects' areas,
-and sigma is COCO's figure for that name, or DEFAULT_SIGMA. The scores are summed and divided by the number of points
-that either rater placed, so a point that only one placed scores 0. Where both placed the same points on objects
-of one area, that is COCO's OKS. Where a name repeats, each point takes its best partner.
+Two points of one name, d apart, score exp(-d² / (2 s² (2 sigma)²)). Here s² is the mean of the two objects'
+areas, and sigma is COCO's figure for that name, or DEFAULT_SIGMA. The scores are summed and divided by the
+number of points that either rater placed, so a point that only one placed scores 0. Where both placed the
+same points on objects of one area, that is COCO's OKS. Where a name repeats, each point takes its best
+partner.
 
-A lone point has no object to give it a scale. It scores 0.5 at LONE_DISTANCE pixels, where LabelMe's dots touch.
+A lone point has no object to give it a scale. It scores 0.5 at LONE_DISTANCE pixels, where LabelMe's dots
+touch.
 """
 
 import math

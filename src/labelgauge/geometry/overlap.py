@@ -3,8 +3,8 @@
 The first rule that fits a pair is used:
 
 1. Both have keypoints: their similarity (see `keypoints`).
-2. Either has a polygon, ellipse, line or mask: their pixels, under the study's raster rule. Two shapes that are
-   too small, or too far outside the image, to have any pixel are compared by their boxes.
+2. Either has a polygon, ellipse, line or mask: their pixels, under the study's raster rule. Two shapes that
+   are too small, or too far outside the image, to have any pixel are compared by their boxes.
 3. Otherwise they are boxes, upright or turned: their exact areas. Points alone count as their box.
 """
 
@@ -12,7 +12,7 @@ from functools import cached_property
 
 import numpy as np
 
-from labelgauge.arrays import Array, Bools, Floats, Ints, objects
+from labelgauge.arrays import Array, Bools, Floats, Ints, objects, ratio
 from labelgauge.geometry.keypoints import Poses
 from labelgauge.geometry.parts import REGIONS, Keypoints, Outline, Rectangle, TurnedBox, bounds, corners
 from labelgauge.geometry.raster import RasterRule, paint_spans
@@ -102,7 +102,7 @@ class ShapeOverlaps:
 
     def _with_stand_in(self, grids: Ints) -> Ints:
         """Where a size is unknown, any grid that holds all those shapes gives the same pixels."""
-        unknown = ~grids.all(axis=1)
+        unknown = grids.min(axis=1) == 0
         if not unknown.any():
             return grids
         ends = [bounds(outline)[2:] for outline in self._outlines[unknown & self._has_region]]
@@ -135,7 +135,7 @@ class ShapeOverlaps:
         quads = [
             _corners(part) for body in bodies for part in body if isinstance(part, Rectangle | TurnedBox)
         ]
-        parts = iter(shapely.make_valid(shapely.polygons(np.array(quads))))
+        parts = iter(np.asarray(shapely.make_valid(shapely.polygons(np.array(quads)))))
         polygons[rows] = objects(
             [
                 next(parts) if len(body) == 1 else shapely.union_all([next(parts) for _ in body])
@@ -166,10 +166,10 @@ def _box_areas(boxes: Floats) -> Floats:
 
 def _box_shared(one: Floats, other: Floats) -> Floats:
     sides = (np.minimum(one[:, 2:], other[:, 2:]) - np.maximum(one[:, :2], other[:, :2])).clip(0)
-    return sides[:, 0] * sides[:, 1]
+    return np.asarray(sides[:, 0] * sides[:, 1])
 
 
 def _shares(shared: Floats, one: Floats, other: Floats) -> Floats:
     """The shared area over the union, and over the smaller area."""
     wholes = np.array([one + other - shared, np.minimum(one, other)])
-    return np.minimum(np.divide(shared, wholes, out=np.zeros_like(wholes), where=wholes > 0), 1)
+    return np.nan_to_num(ratio(shared, wholes)).clip(0, 1)

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from labelgauge.arrays import Ints
-from labelgauge.geometry.bitmap import Bitmap
+from labelgauge.geometry.bitmap import BITS, Bitmap
 from labelgauge.geometry.parts import (
     LINE_WIDTH,
     POINT_RADIUS,
@@ -36,6 +36,8 @@ _Filled = Rectangle | TurnedBox | Polygon | Ellipse
 
 def painted_parts(outline: Outline) -> Outline:
     """The parts that make a shape's pixels: points count only where there is nothing else."""
+    if len(outline) == 1:
+        return outline
     return tuple(part for part in outline if not isinstance(part, Keypoints)) or outline
 
 
@@ -114,27 +116,26 @@ def _paint_alone(part: Part, shape: tuple[int, ...]) -> Bitmap:
 def _paint_with_pillow(part: _Filled | Line | Keypoints, shape: tuple[int, ...]) -> Bitmap:
     from PIL import Image, ImageDraw
 
-    box = bounds((part,))
-    left, top = (min(max(math.floor(low) - 2, 0), n) for low, n in zip(box[:2], shape[::-1], strict=True))
-    right, bottom = (
-        min(max(math.ceil(high) + 3, 0), n) for high, n in zip(box[2:], shape[::-1], strict=True)
-    )
+    (height, width), box = shape, bounds((part,))
+    left, right = min(max(math.floor(box[0]) - 2, 0), width), min(max(math.ceil(box[2]) + 3, 0), width)
+    top, bottom = min(max(math.floor(box[1]) - 2, 0), height), min(max(math.ceil(box[3]) + 3, 0), height)
     # The canvas starts at x = 0: Pillow's rounding depends on x, but not on y.
     canvas = Image.new("L", (right, bottom - top))
-    draw = ImageDraw.Draw(canvas)
+    draw = ImageDraw.ImageDraw(canvas)
     if isinstance(part, Rectangle):
-        draw.rectangle((box[0], box[1] - top, box[2], box[3] - top), fill=1, outline=1)
+        draw.rectangle((box[0], box[1] - top, box[2], box[3] - top), fill=1)
     elif isinstance(part, Ellipse) and not part.degrees:
         (x, y), (rx, ry) = part.centre, part.radii
         draw.ellipse((x - rx, y - ry - top, x + rx, y + ry - top), fill=1, outline=1)
-    else:
-        points = [(x, y - top) for x, y in part.points.tolist()]
-        if isinstance(part, Keypoints):
-            for point in points:
-                draw.circle(point, POINT_RADIUS, fill=1, outline=1)
-        elif isinstance(part, Line):
-            draw.line(points, fill=1, width=LINE_WIDTH, joint="curve")
-        elif len(points) > 1:
-            draw.polygon(points, fill=1, outline=1)
-    left -= left % 8
-    return Bitmap.pack(np.asarray(canvas.crop((left, 0, right, bottom - top))), (top, left))
+    elif isinstance(part, Keypoints):
+        for x, y in part.points.tolist():
+            draw.circle((x, y - top), POINT_RADIUS, fill=1, outline=1)
+    elif isinstance(part, Line):
+        draw.line([(x, y - top) for x, y in part.points.tolist()], fill=1, width=LINE_WIDTH, joint="curve")
+    elif len(points := part.points) > 1:
+        draw.polygon((points - (0.0, top)).ravel().tolist(), fill=1)
+    # Whole words are cut out, so that they pack without being moved.
+    first, last = left // BITS, -(-right // BITS)
+    pixels = canvas.crop((first * BITS, 0, last * BITS, bottom - top)).tobytes()
+    words = np.packbits(np.frombuffer(pixels, np.uint8), bitorder="little").view("<u8")
+    return Bitmap(words.reshape(bottom - top, last - first), (top, first))

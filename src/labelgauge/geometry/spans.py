@@ -42,18 +42,27 @@ class Spans:
     @classmethod
     def of_bitmaps(cls, bitmaps: Sequence[Bitmap], grids: Ints) -> "Spans":
         """From one or more bitmaps, with the width and height of each one's grid."""
-        switches = []
-        for bitmap, (width, height) in zip(bitmaps, grids.tolist(), strict=True):
+        blocks, layouts = [], []
+        for bitmap in bitmaps:
             *depth, rows, words = bitmap.words.shape
-            *front, top, left = bitmap.origin
-            changes = np.zeros((*depth, rows + 1, words), np.uint64)
+            changes = np.zeros(
+                (*depth, rows + 1, words), np.uint64
+            )  # where a pixel differs from the one above
             changes[..., 1:, :] = bitmap.words
             changes[..., :-1, :] ^= bitmap.words
-            *z, y, x = np.unravel_index(set_bits(changes), (*depth, rows + 1, max(words, 1) * BITS))
-            column = (z[0] + front[0]) * width + x if z else x
-            switches.append(np.sort(column * height + y) + (left * BITS * height + top))
-        start, stop = np.concatenate(switches).reshape(-1, 2).T
-        return cls(np.repeat(np.arange(len(bitmaps)), [len(each) // 2 for each in switches]), start, stop)
+            blocks.append(changes.reshape(-1))
+            layouts.append((changes.size * BITS, rows + 1, words * BITS, *(0, *bitmap.origin)[-3:]))
+        size, tall, wide, front, top, left = np.array(layouts).T
+        bits, ends = set_bits(np.concatenate(blocks)), np.cumsum(size)
+        owner = np.repeat(np.arange(len(bitmaps)), np.diff(bits.searchsorted(ends), prepend=0))
+        row, x = np.divmod(bits - (ends - size)[owner], wide[owner])
+        z, y = np.divmod(row, tall[owner])
+        width, height = grids.T
+        corner = (front * width + left * BITS) * height + top
+        places = (z * width[owner] + x) * height[owner] + y + corner[owner]
+        offset = owner * (places.max(initial=0) + 1)
+        places = np.sort(places + offset) - offset
+        return cls(owner[::2], places[::2], places[1::2])
 
     @classmethod
     def union(cls, pieces: Sequence["Spans"]) -> "Spans":

@@ -16,7 +16,7 @@ Kind = Literal["polygons", "boxes"]
 
 @dataclass(frozen=True, kw_only=True)
 class Habits:
-    """A rater's skill and faults, on an image of usual difficulty. `Habits(jitter=0)` draws the truth."""
+    """A rater's skill and faults, on average over images. `Habits(jitter=0)` draws the truth."""
 
     jitter: float = 1.0
     """The standard deviation of each coordinate's error, in pixels."""
@@ -59,7 +59,9 @@ class Hand:
         return [self._trace(seen, habits), self._trace(extra, habits)]
 
     def _happens(self, share: float, image: Ints) -> Bools:
-        return self.rng.random(len(image)) >= (1 - share) ** self.difficulty[image]
+        """Likelier on harder images, but `share` on average; never at 0, and always at 1."""
+        chance = share + min(share, 1 - share) * (self.difficulty[image] - 1)
+        return self.rng.random(len(image)) < chance
 
     def _name(self, things: Things, habits: Habits, classes: Sequence[str]) -> Ints:
         label = things.label.copy()

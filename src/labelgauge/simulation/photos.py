@@ -20,6 +20,7 @@ _COLOURS = np.array(
     np.float32,
 )
 _SOIL = np.array([74, 58, 47], np.float32)
+_VEIN = np.array([44, 48, 26], np.float32)
 _FINE = 2  # outlines are painted this much finer, for smooth edges
 _MARGIN = 16
 
@@ -64,19 +65,19 @@ def _skin(look: int, points: Floats, traits: Floats, depth: Array) -> Array:
     """The colour of every pixel around an object. `depth` falls from 1 inside it to 0 outside."""
     one, other = _COLOURS[look if look < FRUIT else FRUIT + (look - FRUIT) % (len(_COLOURS) - FRUIT)]
     colour = one + (other - one) * np.float32(traits[3])
-    rows, columns = np.indices(depth.shape, np.float32, sparse=True)
-    pixel = columns + np.complex64(1j) * rows
+    rows, columns = np.indices(depth.shape, np.float32)
+    pixel: Array = columns + np.complex64(1j) * rows
     if look == STEM:
         slope = np.roll(depth, (-1, -1), (0, 1)) - depth  # the light comes from the top left
         return np.asarray(colour * (0.45 + 0.6 * depth + 1.2 * slope)[..., None])
     if look == LEAF:
         foot, tip = complex(*points[2]), complex(*points[18])
-        place = (pixel - foot) / (tip - foot)
+        place: Array = (pixel - foot) / (tip - foot)
         along = place.real
         across = place.imag + 0.8 * (traits[1] - 0.5) * along * (1 - along)
         veins = np.exp(-((across / 0.012) ** 2)) + 0.45 * np.cos(20 * (along - 1.1 * abs(across))) ** 16
         light = 0.62 + 0.3 * depth + 0.08 * np.tanh(60 * across) + 0.2 * along
-        return np.asarray(colour * light[..., None] + veins[..., None] * np.float32([44, 48, 26]))
+        return np.asarray(colour * light[..., None] + veins[..., None] * _VEIN)
     low, high = points.min(axis=0), points.max(axis=0)
     place = (pixel - complex(*(low + high) / 2)) / float((high - low).mean() / 2)
     light = 1.1 - 0.36 * abs(place + 0.3 + 0.35j) ** 2

@@ -107,7 +107,7 @@ def _leaf(bend: Floats, teeth: Floats, _: Floats) -> tuple[Array | float, Array]
 def _stem(bend: Floats, first: Floats, second: Floats) -> tuple[Array | float, Array]:
     def trunk(*places: float) -> Array:
         t = np.array(places)
-        return t + 0.1j * (bend - 0.5) * np.sin(2 * np.pi * t)
+        return np.asarray(t + 0.1j * (bend - 0.5) * np.sin(2 * np.pi * t))
 
     def side(sign: int, below: list[float], fork: float, above: list[float], spread: Floats) -> Array:
         """The spine and the rim along one side, from foot to tip, around one branch."""

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from labelgauge.arrays import Floats, Ints, matches, objects
+from labelgauge.arrays import Array, Ints, matches, objects
 from labelgauge.simulation.habits import Habits, Hand, Kind
 from labelgauge.simulation.photos import render
 from labelgauge.simulation.scene import Bench, Things
@@ -76,7 +76,7 @@ def simulate(
         image, rows = matches(share, truth.image)
         for part in Hand(bench, kind, difficulty, own).draw(truth[rows], habits):
             drawn.append(replace(part, labelling=part.labelling + index))
-        effort = (1 + np.bincount(image, minlength=len(share))) * (4 if kind == "boxes" else 15)
+        effort = (1 + np.bincount(image, minlength=len(share))) * (4.0 if kind == "boxes" else 15.0)
         covered.append(_coverage(share, index, effort * np.sqrt(difficulty[share]), nth, own))
 
     coverage, shapes = Coverage.concat(covered), Shapes.concat(drawn)
@@ -112,7 +112,7 @@ def _assign(images: int, raters: int, each: int | None, rng: np.random.Generator
 
 
 def _coverage(
-    images: Ints, labelling: int, effort: Floats, nth_round: int, rng: np.random.Generator
+    images: Ints, labelling: int, effort: Array, nth_round: int, rng: np.random.Generator
 ) -> Coverage:
     """A rater works through the images in order, rests for an hour after every two, and a week after all."""
     count = len(images)

@@ -1,8 +1,8 @@
 """LabelMe: one JSON file per image.
 
-The parts of one object share a group_id. Masks become mask shapes, and an ellipse that is no circle becomes a
-polygon. A named keypoint becomes a point with that name as its label, in its object's group. Extras are further
-keys of each shape.
+The parts of one object share a group_id. Masks become mask shapes, and an ellipse that is no circle becomes
+a polygon. A named keypoint becomes a point with that name as its label, in its object's group. Extras are
+further keys of each shape.
 """
 
 import base64
@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from labelgauge.formats.contract import BACKGROUND_NAME, VOID_NAME
 from labelgauge.formats.writers.export import Export, File, Shape
 from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.geometry.parts import Ellipse, Keypoints, Line, Part, Pixels, Rectangle, Runs, TurnedBox
@@ -24,12 +25,12 @@ _Fields = dict[str, Any]
 
 
 def write(export: Export) -> Iterator[File]:
-    labels = dict(enumerate(export.study.classes)) | {BACKGROUND: "_background_", VOID: "__ignore__"}
+    labels = dict(enumerate(export.study.classes)) | {BACKGROUND: BACKGROUND_NAME, VOID: VOID_NAME}
     for page in export.pages():
         strokes = []
         for group, shape in enumerate(page.shapes, 1):
             pieces = _pieces(shape)
-            common = {
+            common: _Fields = {
                 "label": labels[shape.label],
                 "group_id": group if len(pieces) > 1 else None,
                 "flags": {},
@@ -37,11 +38,11 @@ def write(export: Export) -> Iterator[File]:
             if shape.extras:
                 common.update(zip(export.extras, shape.extras, strict=True))
             strokes += [(layer, common | piece) for layer, piece in pieces]
-        document = {
+        document: _Fields = {
             "version": _VERSION,
             "flags": {},
             "shapes": [fields for _, fields in sorted(strokes, key=lambda stroke: stroke[0])],
-            "imagePath": page.path,
+            "imagePath": page.path.rpartition("/")[2] if "/" in page.name else page.path,
             "imageData": None,
             "imageHeight": page.size[1] or None,
             "imageWidth": page.size[0] or None,

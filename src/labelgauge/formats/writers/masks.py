@@ -1,8 +1,8 @@
 """Masks: one file of class numbers per image, and class_names.txt, whose first line is the background, 0.
 
-Flat images become palette PNG files, with 255 for void; with more than 254 classes they have 16 bits, and void
-is 65535. Volumes become NIfTI where their spacing is known, and else multi-page TIFF. A pixel has one class, so
-where classes overlap the smaller lies on top.
+Flat images become palette PNG files, with 255 for void; with more than 254 classes they have 16 bits, and
+void is 65535. Volumes become NIfTI where their spacing is known, and else multi-page TIFF. A pixel has one
+class, so where classes overlap the smaller lies on top.
 """
 
 import colorsys
@@ -14,6 +14,7 @@ import numpy as np
 
 from labelgauge.arrays import Array
 from labelgauge.errors import import_extra
+from labelgauge.formats.contract import BACKGROUND_NAME
 from labelgauge.formats.writers.export import Export, File, name_list
 from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.study import Drawing, grid_error
@@ -26,7 +27,7 @@ _PALETTE = bytes([0, 0, 0, *(round(255 * value) for colour in _HUES for value in
 def write(export: Export) -> Iterator[File]:
     study = export.study
     export.note_lost_extras()
-    yield "class_names.txt", name_list(["_background_", *study.classes])
+    yield "class_names.txt", name_list([BACKGROUND_NAME, *study.classes])
     for image, mask, rows in export.images():
         name = study.images[image]
         if mask is not None:

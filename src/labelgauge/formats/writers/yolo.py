@@ -1,14 +1,15 @@
 """YOLO: one text file per image, and classes.txt.
 
-A row is one ring, so the parts and holes of an object are joined by bridges without width, and masks and lines
-are traced. Each connected region of a mask image gets a row. Trainers read a whole file one way: where any
-object is more than a box, boxes are written by their four corners, and where any has keypoints, every row is a
-box with keypoints, which data.yaml describes.
+A row is one ring, so the parts and holes of an object are joined by bridges without width, and masks and
+lines are traced. Each connected region of a mask image gets a row. Trainers read a whole file one way: where
+any object is more than a box, boxes are written by their four corners, and where any has keypoints, every
+row is a box with keypoints, which data.yaml describes.
 """
 
 from collections.abc import Iterator
 
 from labelgauge.arrays import Floats
+from labelgauge.formats.shapes import NOMINAL_SIZE
 from labelgauge.formats.writers.export import Export, File, Page, Shape, name_list
 from labelgauge.geometry.components import bridge, trace
 from labelgauge.geometry.parts import Ellipse, Polygon, Rectangle, TurnedBox, corners
@@ -29,6 +30,8 @@ def write(export: Export) -> Iterator[File]:
         if as_rings:
             export.notes.add("A YOLO row with keypoints has only a box: the objects' outlines are left out.")
     for page in export.pages():
+        if not all(page.size) and study.formats == ("yolo",):
+            page = page._replace(size=(NOMINAL_SIZE, NOMINAL_SIZE))  # as they were read
         shapes = export.without_rubbers(page)
         if not shapes:
             rows = []
