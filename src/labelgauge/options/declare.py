@@ -38,6 +38,8 @@ def build(group: type[Group], values: Mapping[str, Any]) -> Group:
     for declared in fields(group):  # type: ignore[arg-type]
         if (value := values.get(declared.name)) is None:
             continue
+        if isinstance(declared.default, tuple) and not isinstance(value, list | tuple):
+            value = [f"{key}={own}" for key, own in value.items()] if isinstance(value, Mapping) else [value]
         try:
             chosen[declared.name] = msgspec.convert(_plain(value), declared.type, strict=False)
         except msgspec.ValidationError as error:
@@ -50,4 +52,6 @@ def build(group: type[Group], values: Mapping[str, Any]) -> Group:
 def _plain(value: Any) -> Any:
     if isinstance(value, os.PathLike):
         return os.fspath(value)
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
     return value.tolist() if hasattr(value, "tolist") else value

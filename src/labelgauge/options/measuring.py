@@ -22,7 +22,7 @@ class MeasureOptions:
     sweep: str | tuple[float, ...] = option(
         "0.5:0.95:0.05", "Thresholds to try: FROM:TO:STEP, or a list with commas.", "RANGE"
     )
-    ring: Literal["adaptive", "per-image"] | int = option(
+    ring: str | int = option(
         "adaptive",
         "The ring's radius: by each class's usual size, by each image, or in pixels.",
         "adaptive|per-image|RADIUS",
@@ -33,6 +33,12 @@ class MeasureOptions:
     def __post_init__(self) -> None:
         _require_within("threshold", self.threshold, 0, 1)
         _require_within("seed", self.seed, 0, 2**63)
+        if isinstance(self.ring, str) and self.ring not in ("adaptive", "per-image"):
+            if not self.ring.strip().isdecimal():
+                raise InputError(
+                    f"--ring cannot be {self.ring!r}. Give adaptive, per-image, or a radius in pixels."
+                )
+            object.__setattr__(self, "ring", int(self.ring))
         if isinstance(self.ring, int):
             _require_within("ring", self.ring, 0, WIDEST_RING)
         for threshold in self.thresholds:

@@ -7,23 +7,10 @@ from labelgauge.pixels.comparisons import JUDGED_KINDS, Kind
 from labelgauge.pixels.names import COUNTS, METRICS, NO_VARIATION, REGIONS, name_columns
 from labelgauge.result.counts import Context
 from labelgauge.result.figures import TOLERANCE
+from labelgauge.result.measurement import PIXEL_COLUMNS
 from labelgauge.statistics.kappa import dice, iou, kappa
 from labelgauge.table import Table
 
-PIXEL_COLUMNS = (
-    "image",
-    "class",
-    "metric",
-    "raters",
-    "region",
-    "ring_radius",
-    *COUNTS,
-    "value",
-    "iou",
-    "qualified",
-    "dice",
-    "note",
-)
 PAPER_KINDS = (Kind.WITHIN, Kind.BETWEEN, Kind.OVERALL, Kind.STANDARD)
 KEYS = ("image", "kind", "first", "second")
 

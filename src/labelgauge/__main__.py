@@ -1,0 +1,3 @@
+from labelgauge.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""The wiring: what `import labelgauge` and the command line call."""

@@ -1,0 +1,73 @@
+"""The analyses that a check chooses from."""
+
+from dataclasses import replace
+from functools import partial
+
+from labelgauge.api.batches import object_cost, pixel_cost
+from labelgauge.api.kinds import DISTANCES, RATINGS
+from labelgauge.api.run import Analysis, Run
+from labelgauge.errors import InputError
+from labelgauge.objects.chance import against_chance, chance_table
+from labelgauge.objects.count import count_objects, count_sweep
+from labelgauge.objects.summarise import summarise_objects, sweep_table
+from labelgauge.pixels.count import count_pixels
+from labelgauge.pixels.summarise import summarise_pixels
+from labelgauge.result.counts import Counts, Summary
+from labelgauge.table import Table
+
+
+def _has_objects(run: Run) -> bool:
+    study = run.study
+    return (
+        run.settings.measuring.only in (None, "objects")
+        and not study.has_masks
+        and (len(study.shapes) > 0 or not len(study.tags))
+    )
+
+
+def _has_pixels(run: Run) -> bool:
+    study, only = run.study, run.settings.measuring.only
+    if only is not None:
+        return only == "pixels" and (study.has_masks or len(study.shapes) > 0)
+    return study.has_masks or (study.has_regions and bool(study.sizes[study.shapes.image].all()))
+
+
+def _summarise_objects(counts: Counts, run: Run) -> Summary:
+    summary = summarise_objects(counts, run.context)
+    tables = {**summary.tables, "random_rater": partial(_random_rater, run)}
+    if "scenes" in counts:
+        tables["sweep"] = lambda: sweep_table(
+            run.count(partial(count_sweep, options=run.settings.measuring), object_cost), run.context
+        )
+    return replace(summary, tables=tables)
+
+
+def _random_rater(run: Run) -> Table:
+    run = replace(run, study=against_chance(run.study, run.settings.measuring.seed))
+    return chance_table(run.count(OBJECTS.counter(run), object_cost), run.context)
+
+
+OBJECTS = Analysis(
+    "objects",
+    _has_objects,
+    lambda run: partial(count_objects, options=run.settings.measuring),
+    object_cost,
+    _summarise_objects,
+)
+PIXELS = Analysis(
+    "pixels",
+    _has_pixels,
+    lambda run: partial(count_pixels, options=run.settings.measuring),
+    pixel_cost,
+    lambda counts, run: summarise_pixels(counts, run.context),
+)
+ANALYSES = (OBJECTS, PIXELS, DISTANCES, RATINGS)
+
+
+def choose_analyses(run: Run) -> list[Analysis]:
+    if chosen := [analysis for analysis in ANALYSES if analysis.applies(run)]:
+        return chosen
+    only = run.settings.measuring.only
+    hint = " If their values number objects, add --mask-values instances." if only == "objects" else ""
+    held = "masks" if run.study.has_masks else "shapes" if len(run.study.shapes) else "no shapes or masks"
+    raise InputError(f"--only {only} leaves nothing to measure: the sources hold {held}.{hint}")

@@ -1,0 +1,59 @@
+"""The main job."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from labelgauge.api.analyses import choose_analyses
+from labelgauge.api.measure import measure
+from labelgauge.api.request import Request
+from labelgauge.api.result import Result
+from labelgauge.api.run import Run
+from labelgauge.formats import require_comparable
+from labelgauge.formats.sources import Sources
+from labelgauge.result.counts import Counts
+from labelgauge.study import Study, UnsurveyedValueError
+from labelgauge.workers import Progress
+
+Outcome = TypeVar("Outcome")
+
+
+def check(sources: Sources | Study, *, progress: Progress | None = None, **options: Any) -> Result:
+    """Measure how far some labels agree.
+
+    Args:
+        sources: What the command line takes: a path, a pattern, a study file, or a list of
+            "RATER@ROUND=PATH". Or a mapping from each rater to a labelling, or to a list of them, one per
+            round. A labelling is a path, or a mapping from image names to masks or to `Boxes`.
+        progress: Called with what is being done, how many steps are finished and how many there are.
+        **options: Those of `labelgauge check`, with underscores: `standard="gold/"`, `kappa_limit=0.8`.
+
+    Raises:
+        InputError: Something is wrong with a file or an option. The message says what, and where.
+
+    >>> import labelgauge as lg
+    >>> a = {"photo": lg.Boxes([[0, 0, 10, 10], [20, 0, 10, 10]], ["cat", "dog"])}
+    >>> b = {"photo": lg.Boxes([[1, 0, 10, 10]], ["cat"])}
+    >>> round(lg.check({"A": a, "B": b}).value("detection_f1"), 3)
+    0.667
+    """
+    request = Request.of(sources, options, progress)
+    return with_study(request, lambda study: check_study(request, study))
+
+
+def with_study(request: Request, work: Callable[[Study], Outcome]) -> Outcome:
+    """Read a study and work on it. If a mask belies the sample that settled its values, start again from all."""
+    try:
+        return work(request.read())
+    except UnsurveyedValueError:
+        return work(request.read(survey_all=True))
+
+
+def check_study(request: Request, study: Study) -> Result:
+    require_comparable(study)
+    run = request.start(study)
+    counts = {each.name: run.count(each.counter(run), each.cost) for each in choose_analyses(run)}
+    return conclude(request, run, counts)
+
+
+def conclude(request: Request, run: Run, counts: dict[str, Counts]) -> Result:
+    return Result(**vars(measure(run, counts)), run=run, inputs=lambda: request.files(run.study))

@@ -1,0 +1,72 @@
+"""What every command prints: progress, results and complaints."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+if TYPE_CHECKING:
+    from labelgauge.api.result import Result
+    from labelgauge.workers import Progress
+
+PATIENCE_SECONDS = 0.5
+
+
+@contextmanager
+def progress_bar() -> Iterator["Progress | None"]:
+    """A bar on standard error, which appears only on a terminal and once the work has taken a moment."""
+    if not sys.stderr.isatty():
+        yield None
+        return
+    started, bars = time.monotonic(), []
+    with ExitStack() as stack:
+
+        def advance(doing: str, done: int, total: int) -> None:
+            if time.monotonic() - started < PATIENCE_SECONDS:
+                return
+            if not bars:
+                from rich.progress import Progress
+
+                from labelgauge.report.console import make_console
+
+                bar = stack.enter_context(
+                    Progress(console=make_console(stderr=True), transient=True, redirect_stdout=False)
+                )
+                bars.append((bar, bar.add_task(doing)))
+            bar, task = bars[0]
+            bar.update(task, description=doing, completed=done, total=total)
+
+        yield advance
+
+
+def say(text: str, *, style: str = "", stderr: bool = False) -> None:
+    from labelgauge.report.console import harmless, make_console
+
+    make_console(stderr=stderr).print(harmless(text), style=style, soft_wrap=True)
+
+
+def complain(text: str) -> None:
+    say(f"Error: {text}", style="red", stderr=True)
+
+
+def present(result: "Result", *, output: Path | None, as_json: bool) -> None:
+    """Print a result that is already saved if it was to be, and exit with 1 if it misses a limit."""
+    if as_json:
+        sys.stdout.flush()
+        sys.stdout.buffer.write(result.to_json().encode() + b"\n")
+    else:
+        from labelgauge.report.console import make_console
+
+        make_console().print(result)
+        if output is None:
+            say("\nAdd -o DIR for the report, which shows every disagreement on its image.", style="dim")
+        else:
+            say(f"\nOpen {output / 'report.html'} to review the disagreements.", style="bold")
+    for missed in result.missed_limits:
+        say(f"Missed --fail-under: {missed}", style="red", stderr=True)
+    if result.missed_limits:
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""What the figures mean: the verdict, and what to do about it."""

@@ -1,0 +1,1 @@
+"""How results look: in a terminal, on a page, in a chart and in CSV. Nothing is computed here."""
