@@ -114,8 +114,8 @@ def _roots(count: int, first: Ints, second: Ints) -> Ints:
 def trace(bitmap: Bitmap) -> list[list[Floats]]:
     """A polygon for each region of a flat mask: its outer ring, then its holes, as open rows of x, y.
 
-    Rings follow the sides of pixels, so COCO's raster rule gives the same pixels back. The work grows with the
-    length of the outline, not with the area.
+    Rings follow the sides of pixels, so COCO's raster rule gives the same pixels back. The work grows with
+    the length of the outline, not with the area.
     """
     runs = _RowRuns.of(bitmap)
     count, width = len(runs.start), runs.shape[1]

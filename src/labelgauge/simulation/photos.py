@@ -66,7 +66,7 @@ def _skin(look: int, points: Floats, traits: Floats, depth: Array) -> Array:
     one, other = _COLOURS[look if look < FRUIT else FRUIT + (look - FRUIT) % (len(_COLOURS) - FRUIT)]
     colour = one + (other - one) * np.float32(traits[3])
     rows, columns = np.indices(depth.shape, np.float32)
-    pixel: Array = columns + np.complex64(1j) * rows
+    pixel: Array = np.asarray(columns + 1j * rows)
     if look == STEM:
         slope = np.roll(depth, (-1, -1), (0, 1)) - depth  # the light comes from the top left
         return np.asarray(colour * (0.45 + 0.6 * depth + 1.2 * slope)[..., None])
