@@ -13,6 +13,7 @@ from functools import cached_property
 import numpy as np
 
 from labelgauge.arrays import Array, Bools, Floats, Ints, objects, ratio
+from labelgauge.geometry.boxes import box_areas
 from labelgauge.geometry.keypoints import Poses
 from labelgauge.geometry.parts import REGIONS, Keypoints, Outline, Rectangle, TurnedBox, bounds, corners
 from labelgauge.geometry.raster import RasterRule, paint_spans
@@ -36,7 +37,7 @@ class ShapeOverlaps:
         self._outlines, self._boxes, self._rule = outlines, boxes.astype(np.float64), rule
         self._has_region, self._has_points, self._has_boxes = _kinds(outlines)
         self._grids = self._with_stand_in(grids)
-        self.areas = _box_areas(self._boxes)
+        self.areas = box_areas(self._boxes)
         if self._has_boxes.any():
             import shapely
 
@@ -96,7 +97,7 @@ class ShapeOverlaps:
 
     def _by_boxes(self, first: Ints, second: Ints) -> Floats:
         one, other = self._boxes[first], self._boxes[second]
-        overlaps = _shares(_box_shared(one, other), _box_areas(one), _box_areas(other))
+        overlaps = _shares(_box_shared(one, other), box_areas(one), box_areas(other))
         overlaps[:, (one == other).all(axis=1)] = 1
         return overlaps
 
@@ -158,10 +159,6 @@ def _kinds(outlines: Array) -> Bools:
 
 def _corners(part: Rectangle | TurnedBox) -> Floats:
     return corners(part.box) if isinstance(part, Rectangle) else part.points
-
-
-def _box_areas(boxes: Floats) -> Floats:
-    return (boxes[:, 2] - boxes[:, 0]) * (boxes[:, 3] - boxes[:, 1])
 
 
 def _box_shared(one: Floats, other: Floats) -> Floats:
