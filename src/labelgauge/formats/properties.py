@@ -64,12 +64,13 @@ def _folders(study: Study) -> Array:
             "such as '{group}_*', or a column of a table given with --properties."
         )
     known = list(filter(None, folders))
-    shared = min(len(os.path.commonprefix(known)), min(map(len, known)) - 1)
+    levels = [len(set(level)) > 1 for level in zip(*known, strict=False)]
+    shared = levels.index(True) if any(levels) else len(levels) - 1
     return objects(["/".join(each[shared:]) for each in folders])
 
 
 def _by_pattern(study: Study, pattern: str) -> Array:
-    """What the placeholders stand for. Each takes as little as it can, and {image} is no part of the value."""
+    """What the placeholders stand for, but {image}. Each takes as little as it can."""
     wild = {"*": ".*", "?": ".", "{image}": ".+"}
     pieces = _WILD.split(pattern.replace("\\", "/"))
     expression = "".join(wild.get(p, "([^/]+?)") if n % 2 else re.escape(p) for n, p in enumerate(pieces))

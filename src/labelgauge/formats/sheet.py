@@ -6,12 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import compress, islice
 
 import numpy as np
 
 from labelgauge.arrays import Floats
 from labelgauge.errors import InputError, counted, listed
+from labelgauge.formats.contract import Page
 
 IMAGE = (
     *("image", "imagename", "imagefile", "imagepath", "filename", "file", "filepath", "path", "imageid"),
@@ -23,15 +25,39 @@ RATER = (
     *("observer", "coder", "reader", "operator", "worker", "workerid", "radid", "user", "username", "userid"),
 )
 ROUND = ("round", "trial", "repeat", "replicate")
+LABEL = (
+    *("label", "labels", "labelname", "class", "classname", "category", "categoryname"),
+    *("classid", "categoryid", "labelid"),
+)
+STANDARD = ("standard", "reference", "ref", "gold", "goldstandard", "groundtruth", "truth", "gt")
 """Headers that mean the same, the surest first, as `header_key` writes them."""
 
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 200
+_DECIMAL = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]([0-9]+)")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 
 
 def header_key(header: str) -> str:
     return "".join(filter(str.isalnum, header.casefold()))
+
+
+def plain_number(cell: str) -> str:
+    """One spelling for what spreadsheets do to a number: 1.0 is 1, and 1,50 is 1.5. But 007 is not 7."""
+    if not (number := _DECIMAL.fullmatch(cell)):
+        return cell
+    return f"{number[1]}.{number[2]}".rstrip("0").removesuffix(".")
+
+
+def page_of(image: str, rater: str, round: str) -> Page:
+    """The page of some cells, of which the last two may be empty."""
+    rater, is_standard = _rater(rater)
+    return Page(image, 0, 0, rater or None, (round and plain_number(round)) or None, ground_truth=is_standard)
+
+
+@lru_cache
+def _rater(cell: str) -> tuple[str, bool]:
+    return plain_number(cell), header_key(cell) in STANDARD
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +103,7 @@ class Sheet:
         try:
             return np.array(cells if all(cells) else [cell or "nan" for cell in cells], np.float64)
         except ValueError:
-            row = next(n for n, cell in enumerate(cells) if cell and not _is_number(cell))
+            row = next(n for n, cell in enumerate(cells) if cell and not is_number(cell))
             raise InputError(
                 f"{self.place(column, row)} is {self.columns[column][row]!r}, not a number"
             ) from None
@@ -90,12 +116,12 @@ class Sheet:
             self.delimiter != ";" and all(_THOUSANDS.fullmatch(cells[n]) for n in doubtful)
         ):
             raise InputError(
-                f"{self.place(column, doubtful[0])} is {cells[doubtful[0]]!r}, where the comma could be a decimal "
-                "comma or stand between thousands. Save the numbers with a decimal point and no other mark"
+                f"{self.place(column, doubtful[0])} is {cells[doubtful[0]]!r}, where the comma could be a "
+                "decimal comma or stand between thousands. Save the numbers with a decimal point only"
             )
 
 
-def _is_number(cell: str) -> bool:
+def is_number(cell: str) -> bool:
     try:
         float(cell)
     except ValueError:
@@ -146,7 +172,7 @@ def _header_row(rows: list[list[str]]) -> int:
         if cells >= usual and 2 * len(cells) > fullest:
             # Numbers under a row of names are data, and wider than their header: an error further on.
             follows_header = n and len(filled[n - 1]) > 2
-            return n - 1 if follows_header and any(_is_number(rows[n][cell]) for cell in cells) else n
+            return n - 1 if follows_header and any(is_number(rows[n][cell]) for cell in cells) else n
     return 0
 
 

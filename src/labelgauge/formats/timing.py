@@ -65,8 +65,9 @@ def with_timing(study: Study, sources: Sequence[str], *, encoding: str) -> Study
                     f"Timing records that match no label were left out ({len(stray):,}): "
                     f"{listed(dict.fromkeys(stray))} in {file}."
                 )
-    row, time, seconds = (np.concatenate([each[n][each.row >= 0] for each in found]) for n in range(3))  # type: ignore[call-overload]
-    return replace(_with_records(study, row, time, seconds), warnings=(*study.warnings, *warnings))
+    row, time, seconds = map(np.concatenate, zip(*(each[:3] for each in found), strict=True))
+    timed = _with_records(study, row[row >= 0], time[row >= 0], seconds[row >= 0])
+    return replace(timed, warnings=(*study.warnings, *warnings))
 
 
 def _with_records(study: Study, row: Ints, time: Floats, seconds: Floats) -> Study:
@@ -110,8 +111,9 @@ def _from_log(content: Content, source: Source, study: Study) -> _Records:
     ):
         if row_of.setdefault(id, row) != row:
             raise InputError(
-                f"its records go by annotation id, but {study.labellings[owners[0]].rater} has the id {id} on "
-                "several images or in several rounds. Name the round, as in --timing A@1=FILE, or use a CSV table"
+                f"its records go by annotation id, but {study.labellings[owners[0]].rater} has the id {id} "
+                "on several images or in several rounds. Name the round, as in --timing A@1=FILE, or use "
+                "a CSV table"
             )
     times = parse_times([str(each.timestamp or each.timestamp_iso or "") for each in log.annotations])
     rows = np.array([row_of.get(each.uid, -1) for each in log.annotations], np.int64)
