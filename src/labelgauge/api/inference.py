@@ -1,9 +1,113 @@
 """Slices, tests of significance, and figures over time."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
+
+import numpy as np
+
 from labelgauge.api.run import Run
+from labelgauge.api.scores import agreement_of, granularities
+from labelgauge.api.slices import ring_sensitivity, slice_table
+from labelgauge.arrays import Array
+from labelgauge.inference import (
+    compare_first,
+    compare_raters,
+    compare_regions,
+    compare_sets,
+    kappa_against_iou,
+)
+from labelgauge.inference.drift import Drift
+from labelgauge.inference.fatigue import AGREEMENT, fatigue_points, fatigue_table
+from labelgauge.inference.needed import images_needed
+from labelgauge.inference.per_image import PerImage
+from labelgauge.inference.periods import Timeline, work_periods
+from labelgauge.inference.scores import rater_scores
 from labelgauge.result.counts import Counts, Summary
 from labelgauge.result.measurement import Measurement
+from labelgauge.table import Table
+
+Makers = dict[str, Callable[[], Table]]
+
+NO_VALUE = "(none)"
+"""The slice of the images that lack a property."""
+_OF_THE_TEAM = {"detection_f1", "class_agreement", "precision", "recall", "class_accuracy"}
+_OF_RATERS = {*_OF_THE_TEAM, "count_granularity", "size_granularity"}
 
 
 def infer(run: Run, counts: dict[str, Counts], measurement: Measurement) -> Summary:
-    return Summary()
+    found = {name: run.property_of_images(name) for name in run.settings.inference.by}
+    properties = {name: np.where(values == "", NO_VALUE, values) for name, values in found.items()}
+    timeline = Timeline(run.study)
+    tables: Makers = {"images_needed": partial(images_needed, measurement)}
+    if counts.get("objects") or counts.get("pixels"):
+        tables["tests"] = partial(_tests, run, measurement, properties, timeline)
+    if counts.get("pixels"):
+        tables["ring_sensitivity"] = partial(ring_sensitivity, run)
+    if properties:
+        tables["slices"] = partial(slice_table, run, counts, properties)
+    return Summary(tables=tables | _over_time(counts, timeline))
+
+
+def _over_time(counts: dict[str, Counts], timeline: Timeline) -> Makers:
+    agreement, tables = agreement_of(counts, timeline.study), Makers()
+    scores = rater_scores(agreement)
+    if timeline.known and len(timeline.records):
+        tables["work_periods"] = partial(work_periods, timeline)
+    if "work_periods" in tables and len(points := scores.table):
+
+        def measures() -> dict[str, Table]:
+            value = points["own"] - points["peers"] * scores.has_peers
+            own = Table({"image": points["image"], "rater": points["rater"], "value": value})
+            return {AGREEMENT: own, **granularities(counts)}
+
+        tables["fatigue"] = lambda: fatigue_table(
+            measures(), timeline, f"{scores.basis} ({agreement.metric})"
+        ).assign(allows_for_hard_images=scores.has_peers)
+        tables["fatigue_points"] = lambda: fatigue_points(measures(), timeline)
+    if len((drift := Drift(agreement, scores, timeline)).points):
+        tables |= {"drift": drift.table, "drift_alarms": drift.alarm_table, "drift_shifts": drift.shift_table}
+    return tables
+
+
+def _tests(run: Run, measurement: Measurement, properties: Mapping[str, Array], timeline: Timeline) -> Table:
+    table, images = _per_image(measurement), run.study.images
+    number = dict(zip(images.tolist(), range(len(images)), strict=True))
+    image = np.array([number[name] for name in table["image"].tolist()], np.int64)
+    if (block_of := run.blocks[1]) is not None:
+        table = table.assign(block=block_of[image])
+    values = PerImage.of(table.assign(**{f"by {name}": own[image] for name, own in properties.items()}))
+    kappas = values.of_figures(lambda figure: figure.region is not None)
+    # Pairs and rounds of raters would only repeat what the team's figures say about the images.
+    headline = values.of_figures(
+        lambda figure: (
+            figure.region is not None
+            or (
+                figure.metric in _OF_THE_TEAM
+                and bool(figure.raters) == (figure.metric not in ("detection_f1", "class_agreement"))
+            )
+        )
+    )
+    order, ordered_by = timeline.image_order()
+    first = run.settings.inference.first_images
+    return Table.concat(
+        [
+            compare_raters(values),
+            compare_regions(kappas),
+            *(compare_sets(headline, f"by {name}").assign(test=f"sets by {name}") for name in properties),
+            compare_first(headline, first, order=images[order], ordered_by=ordered_by),
+            kappa_against_iou(kappas),
+        ]
+    )
+
+
+def _per_image(measurement: Measurement) -> Table:
+    """The values that are tested. Kappas come class by class, so that ring radii can be kept apart."""
+    pixels, parts = measurement.pixels, []
+    pixels = pixels.take(np.equal(pixels["class"], np.array(None)) == (len(measurement.overview.classes) < 2))
+    parts.append(pixels)
+    if "objects" in measurement.overview.analyses:
+        images = measurement.tables["images"]
+        wanted = np.array([metric in _OF_RATERS for metric in images["metric"].tolist()], bool)
+        parts.append(images.take(wanted).where(round=None).assign(iou=np.nan, ring_radius=None))
+    columns = ("image", "metric", "raters", "region", "ring_radius", "value", "iou")
+    return Table.concat([Table({name: part[name] for name in columns}) for part in parts])
