@@ -8,6 +8,8 @@ from labelgauge.arrays import Ints, matches, ratio, sums
 from labelgauge.objects.matching import Matching, first_rounds, match_standard, matchings
 from labelgauge.objects.neighbourhoods import c_scores, granularity_counts, neighbourhoods
 from labelgauge.objects.overlaps import Overlaps, find_overlaps
+from labelgauge.objects.scores import score_counts, unmatched_counts
+from labelgauge.objects.seats import Seats, beside_standard, rows_with_standard
 from labelgauge.objects.units import (
     by_image,
     counts_without,
@@ -34,6 +36,8 @@ def count_objects(study: Study, options: MeasureOptions) -> Counts:
     without           alpha's counts without each rater
     grouped           alpha's counts with classes, and with their groups
     standard          each labelling's shapes against the standard's, by the class that each side gave
+    scores            each rater's first round against the standard, or else against the others
+    unmatched         why the team's shapes find no match
     """
     overlaps = find_overlaps(study, options)
     parts = [
@@ -42,7 +46,12 @@ def count_objects(study: Study, options: MeasureOptions) -> Counts:
         if len(matching.scenes)
     ]
     if study.has_standard:
-        parts.append({"standard": _count_standard(study, overlaps, options.threshold)})
+        matched = match_standard(study, overlaps, options.threshold)
+        rows = np.flatnonzero(rows_with_standard(study) & first_rounds(study))
+        scores = score_counts(beside_standard(study, overlaps, rows, *matched)).take(slice(0, None, 2))
+        parts.append(
+            {"standard": _count_standard(study, overlaps, *matched), "scores": scores.assign(standard=True)}
+        )
     return join_counts(parts)
 
 
@@ -97,19 +106,23 @@ def _count_matching(matching: Matching, study: Study, options: MeasureOptions) -
             "named": named,
             "members": granularity_counts(matching, around),
         }
+        seats, judged = Seats.of(matching, unit), study.coverage.image[rows_with_standard(study)]
+        counts["unmatched"] = unmatched_counts(seats)
+        if not np.isin(scenes["image"], judged).all():
+            scores = score_counts(seats).assign(standard=False)
+            counts["scores"] = scores.take(~np.isin(scores["image"], judged))
         if len(study.raters) > 2:
             counts["without"] = counts_without(matching, unit, options.threshold)
     return counts
 
 
-def _count_standard(study: Study, overlaps: Overlaps, threshold: float) -> Table:
+def _count_standard(study: Study, overlaps: Overlaps, own: Ints, partner: Ints) -> Table:
     """Rows by the standard's class (`given`) and the labelling's (`other`); -1 where a side has no shape."""
     coverage, shapes = study.coverage, overlaps.shapes
     is_standard = coverage.labelling == len(study.labellings) - 1
     has_standard = np.bincount(coverage.image[is_standard], minlength=len(study.images)) > 0
     rows = np.flatnonzero(has_standard[coverage.image] & ~is_standard)
 
-    own, partner = match_standard(study, overlaps, threshold)
     given = np.full(len(shapes), -1)
     given[own] = shapes.label[partner]
     drawn = np.flatnonzero(has_standard[shapes.image] & ~is_standard[overlaps.coverage_row])

@@ -12,7 +12,9 @@ from labelgauge.geometry.bitmap import Bitmap, frame, on_grid
 from labelgauge.options.measuring import MeasureOptions
 from labelgauge.pixels.comparisons import Panel, panels
 from labelgauge.pixels.confusion import confusion
+from labelgauge.pixels.nearness import wandering_reach
 from labelgauge.pixels.ring import candidate_radii
+from labelgauge.pixels.scores import judged_rows, score_counts, score_tallies
 from labelgauge.pixels.tally import Ground, tally
 from labelgauge.result.counts import Counts
 from labelgauge.study import Drawing, Study, grid_error
@@ -52,10 +54,14 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
     areas         each labelling's area of each class
     differences   the pixels in which every two labellings differ, and those that either drew
     confusion     the pixels of each comparison by the class that each side gave them
+    scores        each rater's first round against the standard, or else against two or more others
     """
     rows = _Rows()
     radii, many = candidate_radii(options), len(study.classes) > 1
+    with_standard = images_with_standard(study)
+    scored = study.has_masks or options.only == "pixels"  # otherwise raters are scored on their objects
     for image, panel, ground, classes in scenes(study):
+        reaches = {}
         keys, tables, labellings = panel.keys, panel.tables, np.array(panel.labellings)
         rows.add(
             "comparisons", len(keys), image=image, key=keys, tables=tables, pixels=ground.pixels * tables
@@ -66,6 +72,7 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
         for label, masks in (classes if many or classes else {0: [None] * len(labellings)}).items():
             counted = tally(masks, panel, ground, radii, diagonal=options.ring_neighbours == 8)
             totals += counted.tables[:, 0]
+            reaches[label] = wandering_reach(counted.density * math.prod(ground.shape), counted.edge)
             rows.add(
                 "tables",
                 len(keys),
@@ -102,7 +109,23 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
                 other=cells[:, 4],
                 pixels=cells[:, 5],
             )
-    return rows.tables()
+        if scored and panel.has_standard == (image in with_standard) and judged_rows(panel):
+            rows.add(
+                "scores",
+                len(panel.rounds),
+                image=image,
+                rater=np.array(list(panel.rounds)),
+                others=1 if panel.has_standard else len(panel.rounds) - 1,
+                standard=panel.has_standard,
+                tallies=score_tallies(classes, panel, ground, reaches),
+            )
+    counts = rows.tables()
+    return counts | {"scores": score_counts(counts["scores"])} if "scores" in counts else counts
+
+
+def images_with_standard(study: Study) -> set[int]:
+    coverage = study.coverage
+    return set(coverage.image[study.rater_of[coverage.labelling] == len(study.raters)].tolist())
 
 
 class _Rows:

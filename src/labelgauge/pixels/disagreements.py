@@ -1,0 +1,214 @@
+"""Each region that masks disagree on: against the standard where an image has one, else among all."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from labelgauge.arrays import Array, Bools, Floats, Ints, ratio
+from labelgauge.geometry.bitmap import Bitmap, Window, Words, hull, popcount
+from labelgauge.geometry.components import Regions, regions
+from labelgauge.geometry.morphology import dilate, edge, reach_of
+from labelgauge.pixels.count import Scene, images_with_standard, scenes
+from labelgauge.pixels.nearness import at_least, wandering_reach
+from labelgauge.pixels.tally import stack_up
+from labelgauge.result.counts import Counts
+from labelgauge.result.disagreements import GRAVITY, Disagreement
+from labelgauge.study import Study
+from labelgauge.table import Table
+
+MOST_PER_IMAGE = 20
+LOOSE = 0.9
+"""Outlines whose regions overlap less are worth a look."""
+SCRAP = 0.15
+"""A mask with less than this share of a region does not have it; a smaller part of it is not a piece."""
+
+
+class Spot(NamedTuple):
+    kind: Disagreement
+    label: int
+    box: Ints
+    pixels: float
+    """Those in dispute."""
+    overlap: float
+    concerned: Bools
+    """This and the next two have a value for each labelling of the image."""
+    said: Array
+    odd: Bools
+
+
+def find_disagreements(study: Study) -> Counts:
+    """The `spots` and `votes` of a batch."""
+    spots, votes = [], []
+    judged = images_with_standard(study)
+    for scene in scenes(study):
+        if scene.panel.has_standard != (scene.image in judged) or not scene.classes:
+            continue
+        disputes = [Dispute(scene, label) for label in scene.classes]
+        found = _distinct([spot for dispute in disputes for spot in dispute.spots()])
+        unlisted = max(len(found) - MOST_PER_IMAGE, 0) + sum(dispute.unseen.total() for dispute in disputes)
+        drawn = sum(int(dispute.whole.areas.sum()) for dispute in disputes)
+        for n, spot in enumerate(found[:MOST_PER_IMAGE]):
+            key, rows = {"image": scene.image, "spot": n}, np.flatnonzero(spot.concerned)
+            weight = _weight(spot) / math.sqrt(drawn)
+            spots.append(
+                {**spot._asdict(), **key, "kind": int(spot.kind), "weight": weight, "unlisted": unlisted}
+            )
+            labelling, said = np.array(scene.panel.labellings)[rows], spot.said[rows].astype(np.int64)
+            votes.append(Table({**key, "labelling": labelling, "said": said, "odd": spot.odd[rows]}))
+    if not spots:
+        return {}
+    table = Table.from_rows(spots, ("image", "spot", "kind", "label", "weight", "overlap", "unlisted"))
+    boxes = np.array([spot["box"] for spot in spots], np.float64)
+    return {"spots": table.assign(box=boxes), "votes": Table.concat(votes)}
+
+
+@dataclass(frozen=True, eq=False)
+class Dispute:
+    """One class on one image."""
+
+    scene: Scene
+    label: int
+
+    @cached_property
+    def unseen(self) -> Counter[str]:
+        """How many small disagreements were not looked into."""
+        return Counter()
+
+    @cached_property
+    def window(self) -> Window:
+        return hull(mask.window for mask in self.scene.classes[self.label] if mask is not None)
+
+    @cached_property
+    def stack(self) -> Words:
+        return stack_up(self.scene.classes[self.label], self.window) & self.scene.ground.judged(self.window)
+
+    @cached_property
+    def union(self) -> Words:
+        union: Words = np.bitwise_or.reduce(self.stack)
+        return union
+
+    @cached_property
+    def whole(self) -> Regions:
+        return regions(Bitmap.at(self.window, self.union))
+
+    @cached_property
+    def say(self) -> Floats:
+        """Each labelling's weight in a vote. The standard outweighs all others."""
+        say = np.ones(len(self.stack))
+        say[-1] += len(say) * self.scene.panel.has_standard
+        return say
+
+    def spots(self) -> Iterator[Spot]:
+        if (self.stack == self.union).all():
+            return
+        areas = self._shared(self.whole, self.stack)
+        has = areas > SCRAP * areas.max(axis=0)
+        yield from self._left_out(self.whole, has, areas.max(axis=0))
+        yield from self._outlines(areas, has)
+
+        # A part of a region can be left out too: a branch, a hole, or an object that touches another.
+        outline = int(popcount(edge(self.union).ravel()))
+        reach = reach_of(2 * wandering_reach(self.whole.areas.sum(), outline), self.scene.ground.spacing)
+        far = self.union & ~np.bitwise_and.reduce([dilate(row, reach) for row in self.stack])
+        if far.any():
+            parts = regions(Bitmap.at(self.window, far))
+            areas = self._shared(parts, self.stack)
+            has = (areas > SCRAP * areas.max(axis=0)) | (parts.areas < max(reach))
+            yield from self._left_out(parts, has, areas.max(axis=0))
+
+    def _shared(self, found: Regions, rows: Words) -> Ints:
+        return np.array([found.shared(Bitmap.at(self.window, row)) for row in rows])
+
+    def _largest(self, disputed: Bools, pixels: Array, what: str) -> list[int]:
+        rows = np.flatnonzero(disputed)
+        self.unseen[what] = max(self.unseen[what], len(rows) - MOST_PER_IMAGE)
+        largest: list[int] = rows[np.argsort(-pixels[rows], kind="stable")[:MOST_PER_IMAGE]].tolist()
+        return largest
+
+    def _strays(self, said: Array, concerned: Bools) -> Bools:
+        """Those outside the largest camp; and all where camps tie."""
+        backing = (said[:, None] == said) @ (self.say * concerned) * concerned
+        leading = backing == backing.max()
+        odd: Bools = concerned & (~leading | (len(set(said[leading].tolist())) > 1))
+        return odd
+
+    def _left_out(self, found: Regions, has: Bools, pixels: Ints) -> Iterator[Spot]:
+        for n in self._largest(~has.all(axis=0), pixels, "regions"):
+            said, box, size = np.where(has[:, n], self.label, -1), found.boxes[n], float(pixels[n])
+            if len(self.scene.classes) > 1:
+                region = found.bitmap(n)
+                for row in np.flatnonzero(~has[:, n]).tolist():
+                    said[row] = self._class_at(region, row, size)
+            drew, everyone = said >= 0, np.ones(len(said), bool)
+            if (odd := self._strays(said, drew)).any():
+                label = said[drew & ~odd][0] if (drew & ~odd).any() else said[drew].min()
+                yield Spot(Disagreement.WRONG_CLASS, int(label), box, size, 0.0, drew, said, odd)
+            if not drew.all():
+                kind = Disagreement.EXTRA if self.say @ drew < self.say @ ~drew else Disagreement.MISSED
+                yield Spot(kind, self.label, box, size, 0.0, everyone, drew, self._strays(drew, everyone))
+
+    def _class_at(self, region: Bitmap, row: int, pixels: float) -> int:
+        """The class that one labelling gave most of a region, or -1."""
+        masks = ((label, masks[row]) for label, masks in self.scene.classes.items())
+        area, label = max(
+            (((region & mask).area, label) for label, mask in masks if mask is not None), default=(0, -1)
+        )
+        return label if 2 * area >= pixels else -1
+
+    def _outlines(self, areas: Ints, has: Bools) -> Iterator[Spot]:
+        standard, count = self.scene.panel.has_standard, len(self.stack)
+        usual = self.stack[-1] if standard or count == 2 else at_least(self.stack, (count + 1) // 2)[-1]
+        *both, size = self._shared(self.whole, np.concatenate([self.stack & usual, [usual]]))
+        shared = has & (has.sum(axis=0) > 1) & (size > SCRAP * areas.max(axis=0))
+        off = (areas + size - 2 * np.array(both)) * shared
+        fit = 1 - np.nan_to_num(ratio(off, off + both))
+
+        own = [regions(Bitmap.at(self.window, row)) for row in self.stack]
+        in_pieces = any(len(found) > np.count_nonzero(row) for found, row in zip(own, areas, strict=True))
+        loose = fit.min(axis=0) < LOOSE
+        cut = set()
+        for n in np.argsort(-size * shared.any(axis=0), kind="stable")[: MOST_PER_IMAGE * in_pieces].tolist():
+            region, concerned = self.whole.bitmap(n), shared[:, n]
+            pieces = np.array(
+                [
+                    np.count_nonzero(found.shared(region) > SCRAP * area) if area else 0
+                    for found, area in zip(own, areas[:, n] * concerned, strict=True)
+                ]
+            )
+            if pieces.max() > 1 and (pieces == 1).any():
+                cut.add(n)
+                odd = self._strays(np.minimum(pieces, 2), pieces > 0)
+                kind = Disagreement.SPLIT_OR_MERGED
+                yield Spot(kind, self.label, self.whole.boxes[n], size[n] / 4, 0.0, pieces > 0, pieces, odd)
+        for n in self._largest(loose, off.max(axis=0), "outlines"):
+            if n not in cut:
+                worst, concerned = float(fit[:, n].min()), shared[:, n]
+                odd = concerned & (fit[:, n] < (LOOSE if standard else (1 + 2 * worst) / 3))
+                box, pixels = self.whole.boxes[n], float(off[:, n].max())
+                yield Spot(Disagreement.LOOSE, self.label, box, pixels / 4, worst, concerned, concerned, odd)
+
+
+def _weight(spot: Spot) -> float:
+    return GRAVITY[spot.kind] * math.sqrt(spot.pixels) * (0.6 + 0.4 * float(spot.odd.mean()))
+
+
+def _distinct(spots: list[Spot]) -> list[Spot]:
+    """The weightiest first. A region is met again under each class that it was given, and as its own part."""
+    kept: list[Spot] = []
+    for spot in sorted(spots, key=lambda spot: (-_weight(spot), spot.box.tolist(), spot.kind, spot.label)):
+        if len(kept) >= MOST_PER_IMAGE or not any(_repeats(spot, earlier) for earlier in kept):
+            kept.append(spot)
+    return kept
+
+
+def _repeats(spot: Spot, earlier: Spot) -> bool:
+    if spot.kind != earlier.kind or spot.kind >= Disagreement.LOOSE:
+        return False
+    (left, top, right, bottom), (x0, y0, x1, y1) = spot.box.tolist(), earlier.box.tolist()
+    shared = max(min(right, x1) - max(left, x0), 0) * max(min(bottom, y1) - max(top, y0), 0)
+    return bool(2 * shared > (right - left) * (bottom - top) and (spot.said == earlier.said).all())
