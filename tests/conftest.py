@@ -17,3 +17,15 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("the public data is not beside the repository, in ../shared")
     return SHARED
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail the tests that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome = "failed"
+    return report

@@ -10,3 +10,26 @@ def labelgauge(*arguments, cwd=None, env=None):
     return subprocess.run(
         command, cwd=cwd, env=env, capture_output=True, encoding="utf-8", errors="replace", timeout=300
     )
+
+
+def boxes(images):
+    """A labelling from {image: [(x, y, w, h, class)]}."""
+    from labelgauge import Boxes
+
+    return {image: Boxes([box[:4] for box in own], [box[4] for box in own]) for image, own in images.items()}
+
+
+def write_study(folder, study, format):
+    """Write a folder for each labelling, and give the sources that name them from within `folder`."""
+    from labelgauge.formats.writers import write_labelling
+
+    sources = []
+    for n, labelling in enumerate(study.labellings):
+        own = f"{labelling.rater}_{labelling.round}"
+        for name, content in write_labelling(study, n, format):
+            (folder / own / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / own / name).write_bytes(content)
+        sources += (
+            ["--standard", own] if labelling.is_standard else [f"{labelling.rater}@{labelling.round}={own}"]
+        )
+    return sources

@@ -35,15 +35,10 @@ class Table:
     @classmethod
     def concat(cls, tables: Sequence["Table"]) -> "Table":
         """The rows of several tables. Where one lacks a column, its values are missing."""
-        columns = {}
-        for name in dict.fromkeys(name for table in tables for name in table.columns):
-            floats = all(table[name].dtype.kind == "f" for table in tables if name in table.columns)
-            parts = [
-                table[name] if name in table.columns else np.full(len(table), np.nan if floats else None)
-                for table in tables
-            ]
-            columns[name] = np.concatenate(parts) if len(parts) > 1 else parts[0]
-        return cls(columns)
+        names = dict.fromkeys(name for table in tables for name in table.columns)
+        return cls(
+            {name: _joined([table.columns.get(name, len(table)) for table in tables]) for name in names}
+        )
 
     def __len__(self) -> int:
         return self._rows
@@ -84,14 +79,7 @@ class Table:
 
     def to_lists(self) -> dict[str, list[Any]]:
         """Each column as plain Python values."""
-        return {
-            name: (
-                np.where(np.isfinite(column), column.astype(object), objects([None]))
-                if column.dtype.kind == "f"
-                else column
-            ).tolist()
-            for name, column in self.columns.items()
-        }
+        return {name: _plain(column).tolist() for name, column in self.columns.items()}
 
     def to_pandas(self) -> "pd.DataFrame":
         pandas = import_extra("pandas", extra="pandas", needed_for="to_pandas()")
@@ -128,6 +116,31 @@ def _column(values: Any, rows: int) -> Array:
     return objects(
         [tuple(each) if isinstance(each, list) else each for each in values] if list in kinds else values
     )
+
+
+def _joined(parts: list[Array | int]) -> Array:
+    """Columns end to end. A number stands for so many missing values."""
+    if len(parts) == 1 and isinstance(parts[0], np.ndarray):
+        return parts[0]
+    given = [part for part in parts if isinstance(part, np.ndarray)]
+    objects_among = [part for part in given if part.dtype == object]
+    if any(part.dtype.kind == "f" for part in given) and all(
+        set(part.tolist()) <= {None} for part in objects_among
+    ):
+        return np.concatenate(
+            [
+                np.full(part, np.nan) if isinstance(part, int) else part.astype(np.float64, copy=False)
+                for part in parts
+            ]
+        )
+    return np.concatenate([np.full(part, None) if isinstance(part, int) else _plain(part) for part in parts])
+
+
+def _plain(column: Array) -> Array:
+    """With None in place of NaN."""
+    if column.dtype.kind != "f":
+        return column
+    return np.where(np.isfinite(column), column.astype(object), objects([None]))
 
 
 def _text(cell: Any) -> str:

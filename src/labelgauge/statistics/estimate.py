@@ -60,7 +60,12 @@ class Estimate:
 
     @cached_property
     def blocks(self) -> Ints:
-        return np.bincount(self.shifts.figure, minlength=len(self))
+        """How many have evidence for each figure. Empty ones may shift it, but add no certainty."""
+        moved, telling = (
+            np.bincount(each.figure, minlength=len(self)) for each in (self.shifts, self.images)
+        )
+        blocks: Ints = np.minimum(moved, telling)
+        return blocks
 
     @cached_property
     def error(self) -> Floats:

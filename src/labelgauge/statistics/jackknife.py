@@ -83,7 +83,8 @@ class Jackknife:
         images = Sparse(self._cell_figure, self._cell_image, formula(*(each.image for each in totals)))
         without = formula(*(each.without for each in totals))
         shifts = Sparse(self._block_figure, self._block_name, without - value[self._block_figure])
-        telling = (evidence.without < evidence.whole[self._block_figure]) & (self._block_name != REST)
+        telling = (evidence.without < evidence.whole[self._block_figure]) | (np.abs(shifts.value) > 1e-12)
+        telling &= self._block_name != REST
         images = images.take(np.flatnonzero((evidence.image > 0) & (self._cell_image != REST)))
         return Estimate(value, images, shifts.take(np.flatnonzero(telling)), scale)
 

@@ -1,0 +1,26 @@
+import argparse
+import os
+import platform
+import tempfile
+from pathlib import Path
+
+from benchmarks import scaling, targets
+from labelgauge import __version__
+from labelgauge.workers import cores
+
+SUITES = {"peers": targets.run, "scaling": scaling.run}
+
+parser = argparse.ArgumentParser(prog="python run.py benchmark", description=__doc__)
+parser.add_argument("suite", nargs="?", choices=SUITES, default="peers")
+parser.add_argument("-k", default="", metavar="TEXT", help="run only the cases with this in their name")
+parser.add_argument("--repeats", type=int, default=3, help="runs of each side, of which the best counts")
+parser.add_argument("--keep", type=Path, metavar="DIR", help="keep the inputs here, for the next run")
+arguments = parser.parse_args()
+
+for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # these would slow the peers' NumPy
+    os.environ.pop(name, None)
+print(
+    f"labelgauge {__version__}, Python {platform.python_version()}, {platform.machine()}, {cores()} cores\n"
+)
+with tempfile.TemporaryDirectory() as scratch:
+    SUITES[arguments.suite]((arguments.keep or Path(scratch)).resolve(), arguments.k, arguments.repeats)
