@@ -1,0 +1,100 @@
+"""Charts of the classes."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+import numpy as np
+
+from labelgauge.report.charts.model import Cell, Chart, Dots, Grid, Point, Row
+from labelgauge.report.charts.outlines import KAPPAS
+from labelgauge.report.charts.rows import MOST_ROWS, figures, limit_of, lowest, only, table_of
+from labelgauge.report.glossary import short, term
+from labelgauge.result.measurement import Measurement
+from labelgauge.table import Table
+
+MOST_CONFUSED = 12
+Pairs = Counter[tuple[str | None, str | None]]
+
+
+def classes(measurement: Measurement) -> Chart:
+    panels = []
+    for metric in ("detection_f1", "alpha"):
+        limit = limit_of(measurement, metric)
+        worst = _worst_by_class(
+            figures(measurement, metric, raters=0, by_class=True)
+            or figures(measurement, metric, by_class=True)
+        )
+        if rows := [Row(short(row["class"]), [Point.of(row)], limit) for row in worst]:
+            panels.append(
+                Dots("Found and named by both" if metric == "detection_f1" else term(metric).name, rows)
+            )
+    kappas = Table.concat([figures(measurement, metric, by_class=True) for metric in KAPPAS])
+    for region, title in (("whole", "Pixels, whole image"), ("ring", "Pixels, along outlines")):
+        limit = limit_of(measurement, "kappa_between")
+        worst = _worst_by_class(kappas.where(region=region))
+        if rows := [Row(short(row["class"]), [Point.of(row)], limit) for row in worst]:
+            panels.append(Dots(title, rows))
+    return Chart(
+        "Class by class",
+        "Each class against all the rest, weakest first: 1 is perfect agreement."
+        + " For pixels it is the kappa of the weakest comparison." * bool(kappas),
+        panels,
+        only(MOST_ROWS, len(measurement.overview.classes), "class", "classes"),
+    )
+
+
+def confusion(measurement: Measurement) -> Chart:
+    """Objects tell the same story as their pixels more plainly, so pixels count only where there are none."""
+    grids, total = [], 0
+    for title, pairs in _confusions(measurement):
+        confused, used = Counter[str | None](), Counter[str | None]()
+        for (first, second), count in pairs.items():
+            used[first] += count
+            confused[first] += count * (first != second)
+        if len(used) < 2:
+            continue
+        total = max(total, len(used))
+        names = sorted(used, key=lambda name: (-confused[name], name or ""))[:MOST_CONFUSED]
+        labels = ["background" if name is None else short(name, 20) for name in names]
+        cells = [
+            [_cell(pairs[first, second] / used[first], first == second) for second in names]
+            for first in names
+        ]
+        grids.append(Grid(title, labels, labels, cells))
+    return Chart(
+        "Which classes get confused",
+        "When one rater chose the class on the left, how often another chose the one on top."
+        " Orange marks classes that the guideline does not tell apart.",
+        grids[:MOST_CONFUSED],
+        only(MOST_CONFUSED, total, "class", "classes", which="most confused"),
+    )
+
+
+def _worst_by_class(rows: Table) -> Table:
+    rows = lowest(rows, len(rows))
+    first: dict[str, int] = {}
+    for n, name in enumerate(rows["class"].tolist()):
+        first.setdefault(name, n)
+    return rows.take(np.array(list(first.values())[:MOST_ROWS], np.int64))
+
+
+def _confusions(measurement: Measurement) -> Iterator[tuple[str, Pairs]]:
+    if table := table_of(measurement, "object_confusion"):
+        yield "Objects that two raters found", _both_ways(table, "units")
+    elif table := table_of(measurement, "pixel_confusion"):
+        yield "Pixels", _both_ways(table.where(metric="kappa_between") or table, "pixels")
+
+
+def _both_ways(table: Table, column: str) -> Pairs:
+    pairs = Pairs()
+    for first, second, count in zip(
+        *(table[name].tolist() for name in ("first_class", "second_class", column)), strict=True
+    ):
+        pairs[first, second] += count
+        pairs[second, first] += count
+    return +pairs
+
+
+def _cell(share: float, agreed: bool) -> Cell:
+    text = "" if not share else "<1%" if share < 0.005 else f"{share:.0%}"
+    return Cell(text, 0.6 * share, True) if agreed or not share else Cell(text, 1.2 * share**0.6, False)

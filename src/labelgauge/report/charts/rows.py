@@ -1,0 +1,55 @@
+"""Picking the rows that a chart shows."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from labelgauge.errors import counted
+from labelgauge.result.measurement import Measurement
+from labelgauge.table import Table
+
+MOST_ROWS = 20
+MOST_PANELS = 12
+
+
+def figures(
+    measurement: Measurement, metric: str, *, raters: int | None = None, by_class: bool = False
+) -> Table:
+    """The headline rows of a metric that name so many raters: for all classes, or for each."""
+    rows = measurement.summary.where(metric=metric, round=None)
+    rows = rows.take(np.equal(rows["class"], np.array(None)) != by_class)
+    return rows if raters is None else having(rows, "raters", lambda names: len(names) == raters)
+
+
+def having(table: Table, column: str, test: Callable[[Any], object]) -> Table:
+    return table.take(np.fromiter(map(test, table[column].tolist()), bool, len(table)))
+
+
+def lowest(table: Table, most: int, column: str = "value") -> Table:
+    """The rows with the lowest values, lowest first. Undefined ones come last."""
+    return table.take(np.argsort(table[column].astype(np.float64), kind="stable")[:most])
+
+
+def table_of(measurement: Measurement, name: str) -> Table | None:
+    """A table, if the result has it and it has rows."""
+    return (measurement.tables[name] or None) if name in measurement.tables else None
+
+
+def limit_of(measurement: Measurement, metric: str) -> float | None:
+    option = (
+        "f1_limit"
+        if metric in ("detection_f1", "recall", "precision")
+        else "alpha_limit"
+        if metric in ("alpha", "class_accuracy")
+        else "kappa_limit"
+        if metric in ("kappa_between", "kappa_within", "kappa_standard")
+        else ""
+    )
+    limit: float | None = measurement.options.get(option)
+    return limit
+
+
+def only(shown: int, total: int, noun: str, plural: str | None = None, *, which: str = "lowest") -> str:
+    """Say so if some were left out."""
+    return f"Only the {shown:,} {which} of {counted(total, noun, plural)} are shown." if shown < total else ""

@@ -1,0 +1,1 @@
+"""Charts and images as Matplotlib figures, for a paper or a notebook."""

@@ -1,0 +1,86 @@
+"""report.html: one file that needs no network and no server."""
+
+import base64
+import hashlib
+from collections.abc import Sequence
+from importlib.resources import files
+
+from labelgauge.errors import counted
+from labelgauge.findings.finding import Finding
+from labelgauge.findings.verdict import Verdict
+from labelgauge.report import glossary, palette
+from labelgauge.report.charts import charts_of
+from labelgauge.report.page import opening
+from labelgauge.report.page.cards import rater_cards
+from labelgauge.report.page.review import review_data
+from labelgauge.report.page.sheets import sheets_of
+from labelgauge.report.plate import Queue
+from labelgauge.result.measurement import Measurement
+from labelgauge.version import __version__
+
+STYLES = ("page.css", "opening.css", "charts.css", "review.css", "print.css")
+SCRIPTS = ("tables.js", "picture.js", "review.js")
+MOST_FINDINGS = 30
+
+
+def render(measurement: Measurement, verdict: Verdict, findings: Sequence[Finding], queue: Queue) -> bytes:
+    import jinja2
+
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader(__name__),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    templates.filters |= {"number": glossary.number, "tick": glossary.tick, "short": glossary.short}
+    templates.globals |= {"term": glossary.term, "where": glossary.where, "counted": counted}
+    style, script = _colours() + _joined(STYLES), _joined(SCRIPTS)
+    page = templates.get_template("report.html").render(
+        version=__version__,
+        style=style,
+        script=script,
+        policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
+        "base-uri 'none'; form-action 'none'",
+        verdict=verdict,
+        headline=opening.headline(verdict),
+        facts=opening.facts(measurement.overview),
+        steps=opening.next_steps(verdict, findings),
+        further=findings[opening.MOST_STEPS : MOST_FINDINGS],
+        findings_left_out=max(len(findings) - MOST_FINDINGS, 0),
+        warnings=[opening.without_paths(each) for each in measurement.warnings],
+        notes=[opening.without_paths(each) for each in measurement.overview.notes],
+        settings=opening.settings(measurement),
+        cards=rater_cards(measurement, findings),
+        charts=charts_of(measurement),
+        sheets=sheets_of(measurement),
+        review=review_data(queue, photos=measurement.options["photos"]),
+    )
+    return page.encode(errors="backslashreplace")
+
+
+def _joined(names: Sequence[str]) -> str:
+    return "\n".join((files(__name__) / "assets" / name).read_text("utf-8") for name in names)
+
+
+def _colours() -> str:
+    """The palette as classes, since the policy allows no style attribute."""
+    scales = {
+        "series": palette.SERIES,
+        "outline": palette.OUTLINES,
+        "good": palette.BLUES,
+        "bad": palette.ORANGES,
+    }
+    rules = [
+        f".{name}-{n}{{--colour:{each}}}" for name, scale in scales.items() for n, each in enumerate(scale)
+    ]
+    named = {
+        name: getattr(palette, name.upper())
+        for name in ("ink", "muted", "rule", "ground", "disputed", "ring")
+    }
+    return f":root{{{''.join(f'--{name}:{each};' for name, each in named.items())}}}{''.join(rules)}\n"
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

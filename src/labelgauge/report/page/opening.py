@@ -1,0 +1,79 @@
+"""The first screen: what was read, whether it can be trusted, and what to do next."""
+
+import re
+from collections.abc import Sequence
+
+from labelgauge.errors import counted, listed
+from labelgauge.findings.finding import Finding
+from labelgauge.findings.verdict import Verdict
+from labelgauge.result.measurement import Measurement, Overview
+
+MOST_STEPS = 3
+_ROOT = r"""(?<![^\s"'(=])(?:[A-Za-z]:[\\/]|\\\\|/)"""
+_FOLDERS = re.compile(_ROOT + r"(?:[^\\/\n]*[^\\/\s'\"(=][\\/]+)+")
+_WITHOUT_FINDINGS = {
+    "pass": (
+        "Nothing needs fixing before you use these labels.",
+        "Glance at the worst images to see what disagreement remains, and check again as the work goes on.",
+    ),
+    "fail": (
+        "No one rater or class stands out, so look to the guideline.",
+        "Go through the worst images together, write down a rule for each case, and check again.",
+    ),
+    "undecided": (
+        "The images so far cannot settle it.",
+        "Have the raters label more of the same images, and check again.",
+    ),
+}
+
+
+def headline(verdict: Verdict) -> tuple[str, str]:
+    """The verdict's sentence as a title and its reason."""
+    title, _, reason = verdict.sentence.partition(": ")
+    return title.rstrip("."), reason[:1].upper() + reason[1:]
+
+
+def facts(overview: Overview) -> list[str]:
+    rounds = sorted({len(each) for each in overview.rounds.values()})
+    amounts = {"shape": overview.shapes, "mask": overview.masks, "whole-image label": overview.tags}
+    return [
+        counted(overview.images, "image"),
+        counted(len(overview.raters), "rater"),
+        *[f"{'up to ' * (len(rounds) > 1)}{rounds[-1]} rounds"] * (rounds[-1] > 1),
+        *["a standard"] * overview.has_standard,
+        *[counted(len(overview.classes), "class", "classes")] * bool(overview.classes),
+        *(counted(count, noun) for noun, count in amounts.items() if count),
+    ]
+
+
+def next_steps(verdict: Verdict, findings: Sequence[Finding]) -> Sequence[Finding]:
+    sentence, advice = _WITHOUT_FINDINGS[verdict.status]
+    general = Finding("general", sentence, "", advice, 0)
+    if verdict.status == "undecided":
+        return [*findings[:MOST_STEPS], general][:MOST_STEPS]
+    return findings[:MOST_STEPS] or [general]
+
+
+def settings(measurement: Measurement) -> list[tuple[str, str]]:
+    """What someone needs to know to read the figures, or to get them again."""
+    overview, options = measurement.overview, measurement.options
+    rows = [("Formats", listed(overview.formats, most=8))]
+    if overview.images_left_out:
+        rows.append(("Left out", f"{counted(overview.images_left_out, 'image')} with only one labelling"))
+    if "objects" in overview.analyses:
+        overlap = {"iou": "IoU", "iom": "IoM"}[options["overlap"]]
+        of = {"shape": "shapes", "box": "boxes"}[options["match"]]
+        rows.append(("One object", f"{of} that overlap by {overlap} {options['threshold']:g} or more"))
+    if "pixels" in overview.analyses:
+        radii = sorted(set((overview.settled.get("ring_radius") or {}).values()))
+        rows.append(
+            ("Ring radius", f"{' or '.join(map(str, radii))} pixels" if radii else "set image by image")
+        )
+    together = "groups of images" if options["resample_by"] else "images"
+    rows.append(("Intervals", f"95%, from leaving out whole {together} in turn"))
+    return [row for row in rows if row[1]]
+
+
+def without_paths(text: str) -> str:
+    """Cut each absolute path down to its last name: the page gets shared, and folders name people."""
+    return _FOLDERS.sub("…/", text)

@@ -1,0 +1,119 @@
+"""The review queue's pictures, as data for its script."""
+
+import base64
+import io
+from collections import Counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+import numpy as np
+
+from labelgauge.arrays import Bools, Floats
+from labelgauge.report.glossary import KINDS, term
+from labelgauge.report.palette import DISPUTED, OUTLINES, RING
+from labelgauge.report.photos import backdrop, tinted
+from labelgauge.report.plate import Box, Plate, Queue, Strokes
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+MOST_BYTES = 12_000_000
+LONGEST_SIDE = 1600
+MOST_MARKS = 3000
+
+
+class Review(NamedTuple):
+    plates: list[dict[str, Any]]
+    images: int
+    """How many have any disagreement."""
+    kinds: list[tuple[str, int]]
+    """How often each kind occurs in the whole study."""
+    has_photos: bool
+    wants_photos: bool
+
+    @property
+    def data(self) -> dict[str, Any]:
+        names = {kind: term(kind).name for kind, _ in self.kinds}
+        return {"plates": self.plates, "kinds": names, "colours": len(OUTLINES)}
+
+
+def review_data(queue: Queue, *, photos: bool) -> Review:
+    plates, size = [], 0
+    for plate in queue.plates:
+        plates.append(_plate(plate))
+        if (
+            size := size + len(msgspec.json.encode(plates[-1]["marks"])) + _pictures(plates[-1])
+        ) > MOST_BYTES:
+            break
+    kinds = Counter(queue.disagreements["kind"].tolist() if queue.disagreements else ())
+    ordered = [(kind, kinds[kind]) for kind in dict.fromkeys([*KINDS, *sorted(kinds)]) if kinds[kind]]
+    return Review(plates, queue.images, ordered, any(each["photo"] for each in plates), photos)
+
+
+def _pictures(plate: dict[str, Any]) -> int:
+    return sum(len(plate[name] or "") for name in ("photo", "ring", "disputed"))
+
+
+def _plate(plate: Plate) -> dict[str, Any]:
+    ground = backdrop(plate, longest=LONGEST_SIDE)
+    marks, notes = plate.marks, [*plate.notes, *ground.notes]
+    if len(marks) > MOST_MARKS:
+        marks = sorted(marks, key=lambda mark: (not mark.disputed, mark.box or ()))[:MOST_MARKS]
+        notes.append(
+            f"Only {MOST_MARKS:,} of its {len(plate.marks):,} shapes are drawn, disputed ones first."
+        )
+    if plate.spot_count > len(plate.spots):
+        notes.append(
+            f"Only the worst {len(plate.spots):,} of its {plate.spot_count:,} disagreements are listed."
+        )
+    labels = sorted({mark.label for mark in marks})
+    index = {label: n for n, label in enumerate(labels)}
+    return {
+        "image": plate.image,
+        "size": ground.size,
+        "stretch": plate.stretch,
+        "notes": notes,
+        "photo": _uri(ground.photo, "jpeg", quality=80) if ground.photo else None,
+        "ring": _area(plate.ring, RING, 0.38),
+        "disputed": _area(plate.disputed, DISPUTED, 0.8),
+        "layers": [layer._asdict() for layer in plate.layers],
+        "labels": labels,
+        "groups": [plate.group_of(label) for label in labels] if plate.groups else None,
+        "marks": [
+            [mark.layer, index[mark.label], int(mark.disputed), _box(mark.box), *_paths(mark.strokes)]
+            for mark in marks
+        ],
+        "units": [[_box(unit.box), *unit[1:]] for unit in plate.units[:MOST_MARKS]],
+        "spots": [spot._replace(box=_box(spot.box))._asdict() for spot in plate.spots],
+    }
+
+
+def _box(box: Box | None) -> Box | None:
+    return box and (round(box[0], 1), round(box[1], 1), round(box[2], 1), round(box[3], 1))
+
+
+def _paths(strokes: Strokes) -> tuple[str, str]:
+    """SVG paths of the lines, and of the points, which are lines of no length with round ends."""
+    lines = "".join([*(_path(ring) + "z" for ring in strokes.rings), *map(_path, strokes.lines)])
+    return lines, "".join(f"M{x:.1f} {y:.1f}h0" for points in strokes.points for x, y in points.tolist())
+
+
+def _path(points: Floats) -> str:
+    tenths = np.rint(points * 10)
+    steps = np.diff(tenths, axis=0) / 10
+    start = "M{:.7g} {:.7g}".format(*tenths[0] / 10)
+    if steps[::2, 1].any() or steps[1::2, 0].any():
+        return (
+            start + "l" + ("%.7g " * steps.size % tuple(steps.ravel().tolist())).replace(" -", "-").rstrip()
+        )
+    # Along the sides of pixels, every other step is across and the rest are down.
+    return start + ("h%.7gv%.7g" * len(steps))[: 5 * len(steps)] % tuple(steps.sum(axis=1).tolist())
+
+
+def _area(pixels: Bools | None, colour: str, opacity: float) -> str | None:
+    return None if pixels is None else _uri(tinted(pixels, colour, opacity), "png", bits=1)
+
+
+def _uri(image: "Image", kind: str, **options: int) -> str:
+    image.save(data := io.BytesIO(), kind, **options)
+    return f"data:image/{kind};base64,{base64.b64encode(data.getvalue()).decode()}"
