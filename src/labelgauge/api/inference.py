@@ -5,10 +5,11 @@ from functools import partial
 
 import numpy as np
 
+from labelgauge.api.other_rings import ring_sensitivity
 from labelgauge.api.run import Run
 from labelgauge.api.scores import agreement_of, granularities
-from labelgauge.api.slices import ring_sensitivity, slice_table
-from labelgauge.arrays import Array
+from labelgauge.api.slices import slice_table
+from labelgauge.arrays import Array, Ints
 from labelgauge.inference import (
     compare_first,
     compare_raters,
@@ -17,9 +18,9 @@ from labelgauge.inference import (
     kappa_against_iou,
 )
 from labelgauge.inference.drift import Drift
-from labelgauge.inference.fatigue import AGREEMENT, fatigue_points, fatigue_table
+from labelgauge.inference.fatigue import Fatigue
 from labelgauge.inference.needed import images_needed
-from labelgauge.inference.per_image import PerImage
+from labelgauge.inference.per_image import Figure, PerImage
 from labelgauge.inference.periods import Timeline, work_periods
 from labelgauge.inference.scores import rater_scores
 from labelgauge.result.counts import Counts, Summary
@@ -30,8 +31,10 @@ Makers = dict[str, Callable[[], Table]]
 
 NO_VALUE = "(none)"
 """The slice of the images that lack a property."""
-_OF_THE_TEAM = {"detection_f1", "class_agreement", "precision", "recall", "class_accuracy"}
-_OF_RATERS = {*_OF_THE_TEAM, "count_granularity", "size_granularity"}
+_OF_THE_TEAM = ("detection_f1", "class_agreement")
+_AGAINST_THE_STANDARD = ("precision", "recall", "class_accuracy")
+_TESTED = {*_OF_THE_TEAM, *_AGAINST_THE_STANDARD, "count_granularity", "size_granularity"}
+"""Of the object figures. Alpha is not among them: on a single image it is erratic or undefined."""
 
 
 def infer(run: Run, counts: dict[str, Counts], measurement: Measurement) -> Summary:
@@ -42,29 +45,20 @@ def infer(run: Run, counts: dict[str, Counts], measurement: Measurement) -> Summ
     if counts.get("objects") or counts.get("pixels"):
         tables["tests"] = partial(_tests, run, measurement, properties, timeline)
     if counts.get("pixels"):
-        tables["ring_sensitivity"] = partial(ring_sensitivity, run)
+        tables["ring_sensitivity"] = partial(ring_sensitivity, run, counts["pixels"])
     if properties:
         tables["slices"] = partial(slice_table, run, counts, properties)
-    return Summary(tables=tables | _over_time(counts, timeline))
+    return Summary(tables=tables | _over_time(counts, timeline, run.blocks[1]))
 
 
-def _over_time(counts: dict[str, Counts], timeline: Timeline) -> Makers:
-    agreement, tables = agreement_of(counts, timeline.study), Makers()
-    scores = rater_scores(agreement)
-    if timeline.known and len(timeline.records):
+def _over_time(counts: dict[str, Counts], timeline: Timeline, block_of: Ints | None) -> Makers:
+    scores, tables = rater_scores(agreement_of(counts, timeline.study), block_of), Makers()
+    if timeline.known:
         tables["work_periods"] = partial(work_periods, timeline)
-    if "work_periods" in tables and len(points := scores.table):
-
-        def measures() -> dict[str, Table]:
-            value = points["own"] - points["peers"] * scores.has_peers
-            own = Table({"image": points["image"], "rater": points["rater"], "value": value})
-            return {AGREEMENT: own, **granularities(counts)}
-
-        tables["fatigue"] = lambda: fatigue_table(
-            measures(), timeline, f"{scores.basis} ({agreement.metric})"
-        ).assign(allows_for_hard_images=scores.has_peers)
-        tables["fatigue_points"] = lambda: fatigue_points(measures(), timeline)
-    if len((drift := Drift(agreement, scores, timeline)).points):
+    if timeline.known and len(scores.table):
+        fatigue = Fatigue(scores, partial(granularities, counts, block_of), timeline)
+        tables |= {"fatigue": fatigue.table, "fatigue_points": fatigue.point_table}
+    if len((drift := Drift(scores, timeline)).points):
         tables |= {"drift": drift.table, "drift_alarms": drift.alarm_table, "drift_shifts": drift.shift_table}
     return tables
 
@@ -77,16 +71,7 @@ def _tests(run: Run, measurement: Measurement, properties: Mapping[str, Array], 
         table = table.assign(block=block_of[image])
     values = PerImage.of(table.assign(**{f"by {name}": own[image] for name, own in properties.items()}))
     kappas = values.of_figures(lambda figure: figure.region is not None)
-    # Pairs and rounds of raters would only repeat what the team's figures say about the images.
-    headline = values.of_figures(
-        lambda figure: (
-            figure.region is not None
-            or (
-                figure.metric in _OF_THE_TEAM
-                and bool(figure.raters) == (figure.metric not in ("detection_f1", "class_agreement"))
-            )
-        )
-    )
+    headline = values.of_figures(_is_headline)
     order, ordered_by = timeline.image_order()
     first = run.settings.inference.first_images
     return Table.concat(
@@ -100,14 +85,19 @@ def _tests(run: Run, measurement: Measurement, properties: Mapping[str, Array], 
     )
 
 
+def _is_headline(figure: Figure) -> bool:
+    """Whether it is tested on sets of images. Pairs of raters would only repeat the team's object figures."""
+    of_the_team = figure.metric in _OF_THE_TEAM and not figure.raters
+    return figure.region is not None or of_the_team or figure.metric in _AGAINST_THE_STANDARD
+
+
 def _per_image(measurement: Measurement) -> Table:
     """The values that are tested. Kappas come class by class, so that ring radii can be kept apart."""
-    pixels, parts = measurement.pixels, []
-    pixels = pixels.take(np.equal(pixels["class"], np.array(None)) == (len(measurement.overview.classes) < 2))
-    parts.append(pixels)
+    pixels, one_class = measurement.pixels, len(measurement.overview.classes) < 2
+    parts = [pixels.take(np.equal(pixels["class"], np.array(None)) == one_class)]
     if "objects" in measurement.overview.analyses:
         images = measurement.tables["images"]
-        wanted = np.array([metric in _OF_RATERS for metric in images["metric"].tolist()], bool)
+        wanted = np.array([metric in _TESTED for metric in images["metric"].tolist()], bool)
         parts.append(images.take(wanted).where(round=None).assign(iou=np.nan, ring_radius=None))
     columns = ("image", "metric", "raters", "region", "ring_radius", "value", "iou")
     return Table.concat([Table({name: part[name] for name in columns}) for part in parts])

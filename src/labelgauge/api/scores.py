@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from labelgauge.arrays import ratio, sums
-from labelgauge.inference.scores import Agreement
+from labelgauge.arrays import Ints, ratio, sums
+from labelgauge.inference.scores import Agreement, by_block
 from labelgauge.objects.matching import first_rounds
 from labelgauge.result.counts import Counts
 from labelgauge.study import Study
@@ -15,13 +15,13 @@ _NOTHING = Table(
 
 
 def agreement_of(counts: dict[str, Counts], study: Study) -> Agreement:
-    """Twice what both gave the same class, over all that the two drew: in pixels if possible, else in objects."""
+    """Twice what both gave the same class, over all that the two drew. Pixels come before objects."""
     if "differences" in counts.get("pixels", {}):
         return _of_pixels(counts["pixels"]["differences"], study)
     return _of_objects(counts.get("objects", {}))
 
 
-def granularities(counts: dict[str, Counts]) -> dict[str, Table]:
+def granularities(counts: dict[str, Counts], block_of: Ints | None) -> dict[str, Table]:
     """Each rater's on each image, over the study's median."""
     if (members := counts.get("objects", {}).get("members")) is None:
         return {}
@@ -30,17 +30,17 @@ def granularities(counts: dict[str, Counts]) -> dict[str, Table]:
         pooled = ratio(sums(rater, members[metric], 0), sums(rater, around, 0))
         if np.isfinite(pooled).any():
             value = ratio(members[metric], around * np.nanmedian(pooled))
-            tables[metric] = Table({"image": members["image"], "rater": rater, "value": value})
+            table = Table({"image": members["image"], "rater": rater, "value": value})
+            tables[metric] = by_block(table.take(np.flatnonzero(around)), block_of)
     return tables
 
 
 def _of_pixels(differences: Table, study: Study) -> Agreement:
     width, coverage, image = len(study.labellings), study.coverage, differences["image"]
-    keys, is_first = coverage.image * width + coverage.labelling, first_rounds(study)
-    wanted = np.all(
-        [is_first[keys.searchsorted(image * width + differences[side])] for side in ("first", "second")],
-        axis=0,
-    )
+    keys = coverage.image * width + coverage.labelling
+    speaks = first_rounds(study) | (study.rater_of[coverage.labelling] == len(study.raters))
+    one, other = (keys.searchsorted(image * width + differences[side]) for side in ("first", "second"))
+    wanted = speaks[one] & speaks[other]
     first, second = study.rater_of[differences["first"]], study.rater_of[differences["second"]]
     tp, fn, fp, _ = differences["counts"].T
     table = Table(
@@ -75,4 +75,4 @@ def _of_objects(counts: Counts) -> Agreement:
             }
         )
         standard = standard.take(cells["first_round"]).totals("image", "rater")
-    return Agreement("F1 with classes", pairs, standard)
+    return Agreement("F1", pairs, standard)

@@ -5,27 +5,23 @@ from typing import Any
 
 import numpy as np
 
-from labelgauge.arrays import Array, Floats, Ints, group, objects, ratio, starts_run, sums
+from labelgauge.arrays import Array, Floats, Ints, group, objects, starts_run, sums
 from labelgauge.inference.periods import Timeline, as_text
 from labelgauge.inference.readings import LEVEL
-from labelgauge.inference.scores import PAIR_BASIS, Agreement, Scores, pair_scores
-from labelgauge.statistics.control_chart import FIRST_BASELINE, LEAST_SPREAD, Alarm, Chart, control_chart
-from labelgauge.statistics.student import t_p_value, t_quantile
+from labelgauge.inference.scores import Scores
+from labelgauge.statistics.control_chart import FIRST_BASELINE, Alarm, Chart, control_chart
+from labelgauge.statistics.shifts import Spans, judge_shifts
 from labelgauge.table import Table
 
 
 class Drift:
     """The charts of a study. `points` has each charted image of each rater, in order of their work."""
 
-    def __init__(self, agreement: Agreement, scores: Scores, timeline: Timeline) -> None:
-        self._study, self._has_peers = timeline.study, scores.has_peers
-        self._of_pairs = scores.basis == PAIR_BASIS
-        self._score = f"{scores.basis} ({agreement.metric})"
-        points = (
-            pair_scores(agreement) if self._of_pairs else scores.table.assign(partner=scores.table["rater"])
-        )
+    def __init__(self, scores: Scores, timeline: Timeline) -> None:
+        self._study, self._score, self._has_peers = timeline.study, scores.name, scores.has_peers
+        points = scores.table.assign(partner=scores.table["rater"]) if scores.pairs is None else scores.pairs
         time = timeline.finished(points["image"], points["rater"])[0]
-        if self._of_pairs:
+        if scores.pairs is not None:
             time = np.fmax(time, timeline.finished(points["image"], points["partner"])[0])
         self.points = _in_order(points.assign(series=group(points["rater"], points["partner"])[0], time=time))
 
@@ -39,13 +35,8 @@ class Drift:
 
     @cached_property
     def _values(self) -> Floats:
-        values: Floats = self.points["own"] - self.points["peers"] + self._offset
+        values: Floats = self.points["own"] - self.points["peers"]
         return values
-
-    @property
-    def _offset(self) -> float:
-        """Undoes the constant that stands in for peers."""
-        return 0.0 if self._has_peers else 1.0
 
     def table(self) -> Table:
         """Every point of every chart."""
@@ -59,10 +50,10 @@ class Drift:
                 "image": self._study.images[points["image"]],
                 "time": as_text(points["time"]),
                 "value": self._values,
-                "ewma": chart.average + self._offset,
-                "centre": chart.centre + self._offset,
-                "lower": np.where(judged, chart.lower + self._offset, np.nan),
-                "upper": np.where(judged, chart.upper + self._offset, np.nan),
+                "ewma": chart.average,
+                "centre": chart.centre,
+                "lower": np.where(judged, chart.lower, np.nan),
+                "upper": np.where(judged, chart.upper, np.nan),
                 "baseline_images": series.size[series.settled],
                 "alarm": alarm,
             }
@@ -72,8 +63,9 @@ class Drift:
         """What was known when each alarm went off, which later images do not change."""
         first, onset, at, _, direction = np.array(self._alarms, np.int64).reshape(-1, 5).T
         baseline_images = self.chart.series.size[self.chart.series.settled[at]]
-        baseline, spread = _moments(self._values, first, first + baseline_images)
-        size = _moments(self._values, onset, at + 1)[0] - baseline
+        spans = Spans(self._values)
+        baseline, spread = spans.moments(first, first + baseline_images)
+        size = spans.moments(onset, at + 1)[0] - baseline
         table = Table(
             {
                 **self._names(at),
@@ -92,23 +84,10 @@ class Drift:
     def shift_table(self) -> Table:
         """The excursions that, seen whole, are too large for chance anywhere in the study's charts."""
         first, onset, at, stop, direction = np.array(self._alarms, np.int64).reshape(-1, 5).T
-        (before, usual), (during, spread) = (
-            _moments(self._values, first, onset),
-            _moments(self._values, onset, stop),
-        )
-        peers_before, peers_during = (
-            _moments(self.points["peers"], *span)[0] for span in ((first, onset), (onset, stop))
-        )
-        hardness = (1 - peers_during + usual / 4) / (1 - peers_before + usual / 4)
-        beyond = np.minimum(direction * (during - before), direction * (during - before * hardness))
-        count = stop - onset
-        error = np.sqrt(
-            np.maximum(spread, usual * np.maximum(hardness, 1)) ** 2 / count + usual**2 / (onset - first)
-        )
-        freedom = np.minimum(count + FIRST_BASELINE, onset - first + count // 4)
-        # A shift could have begun at any point of any chart.
-        p = np.minimum(t_p_value(np.maximum(beyond, 0) / error, freedom) * len(self.points), 1)
-        margin, series = t_quantile(0.95, freedom) * error, self.chart.series
+        shifts = judge_shifts(self._values, self.points["peers"], first, onset, stop, direction)
+        series = self.chart.series
+        # Peers who hardly ever err cannot show that images got harder for a rater who often does.
+        sensitive = (4 * shifts.peers_error >= -shifts.before) | (shifts.size < 4 * shifts.before)
         return Table(
             {
                 **self._names(at),
@@ -116,16 +95,12 @@ class Drift:
                 **self._beginning(onset),
                 "to_image": self._study.images[self.points["image"][stop - 1]],
                 "ongoing": stop == series.stops[series.index[at]],
-                "images": count,
-                "share_of_images": count / (series.stops - series.starts)[series.index[at]],
-                "before": before,
-                "size": during - before,
-                "low": during - before - margin,
-                "high": during - before + margin,
-                "p_adjusted": p,
-                "allows_for_hard_images": self._has_peers,
+                "images": stop - onset,
+                "share_of_images": (stop - onset) / (series.stops - series.starts)[series.index[at]],
+                **{name: getattr(shifts, name) for name in ("before", "size", "low", "high", "p")},
+                "hard_images_ruled_out": self._has_peers & sensitive,
             }
-        ).take(p < LEVEL)
+        ).take(shifts.p < LEVEL)
 
     def _names(self, rows: Ints) -> dict[str, Array]:
         pairs = zip(self.points["rater"][rows].tolist(), self.points["partner"][rows].tolist(), strict=True)
@@ -144,18 +119,17 @@ class Drift:
         }
 
     def _reading(self, row: dict[str, Any]) -> str:
-        subject = f"The agreement of {row['rater']}" if self._of_pairs else f"{row['rater']}'s agreement"
-        when = f"at {row['from_time']}" if row["from_time"] else "in order of name"
-        doubt = (
-            "Without times, that may be the order of the images and not of the work. "
-            if row["order"] == "name"
-            else ""
-        ) + ("" if self._has_peers else "Without peers to compare with, it may be the images that changed. ")
-        return (
-            f"{subject} is {row['direction']} by {abs(row['size']):.2g}{' beside the others' * self._has_peers} "
-            f"from {row['from_image']} on ({when}), against a baseline of the first {row['baseline_images']} images. "
-            f"{doubt}Look at those images: steady work also raises an alarm now and then."
-        )
+        when = f"from {row['from_time']}" if row["from_time"] else "in order of name"
+        sentences = [
+            f"The agreement of {row['rater']} is {row['direction']} by {abs(row['size']):.2g}"
+            f"{' beside that of the others' * self._has_peers} since {row['from_image']} ({when}), "
+            f"against a baseline of the first {row['baseline_images']} images."
+        ]
+        if row["order"] == "name":
+            sentences.append("Names may not follow the order of the work.")
+        if not self._has_peers:
+            sentences.append("With no peers to compare with, it may be the images that changed.")
+        return " ".join([*sentences, "Look before you judge: steady work also raises an alarm now and then."])
 
 
 def _in_order(points: Table) -> Table:
@@ -169,10 +143,3 @@ def _in_order(points: Table) -> Table:
     kept = ~by_time | np.isfinite(time)
     kept &= sums(series, kept, 0)[series] > FIRST_BASELINE
     return points.take(order[kept]).assign(time=np.where(by_time, time, np.nan)[kept])
-
-
-def _moments(values: Floats, starts: Ints, stops: Ints) -> tuple[Floats, Floats]:
-    """The mean and the standard deviation of some spans."""
-    running, count = [np.append(0, np.cumsum(each)) for each in (values, values**2)], stops - starts
-    mean, square = ((each[stops] - each[starts]) / count for each in running)
-    return mean, np.sqrt(np.fmax(ratio((square - mean**2) * count, count - 1), LEAST_SPREAD**2))

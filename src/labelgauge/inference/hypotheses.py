@@ -15,7 +15,7 @@ import numpy as np
 from labelgauge.arrays import Array, Ints, ratio, sums
 from labelgauge.inference.per_image import Figure, PerImage, Sample, TableLike, numbered, split
 from labelgauge.inference.readings import Trial, trial_table
-from labelgauge.statistics.significance import Outcome, correlation, difference
+from labelgauge.statistics.significance import Moments, Outcome, correlation, difference, t_test
 from labelgauge.table import Table
 
 FEW = 6
@@ -61,23 +61,21 @@ def compare_regions(table: TableLike, *, paired: bool = True) -> Table:
 
 
 def compare_sets(table: TableLike, by: str) -> Table:
-    """The sets of images that the column `by` names: every two, or, if they are many, each against the rest."""
+    """The sets of images that the column `by` names: every two or, of many, each against the rest."""
     values = PerImage.of(table, by)
-    part, names = numbered(map(str, values.table[by].tolist()))
+    index, names = numbered(map(str, values.table[by].tolist()))
 
     def trials() -> Iterator[Trial]:
         for figure, rows in _bounded(values.rows()).items():
-            samples = [values.sample(rows[own]) for own in split(part[rows], len(names))]
+            samples = [values.sample(rows[own]) for own in split(index[rows], len(names))]
             if len(names) <= FEW:
                 for (name, sample), (other_name, other) in combinations(zip(names, samples, strict=True), 2):
                     yield _between_sets(figure, name, sample, other_name, other)
                 continue
-            everything = np.concatenate([each.value for each in samples])
-            for name, sample, outcome in zip(
-                names, samples, _against_the_rest(samples, everything), strict=True
-            ):
-                if len(sample.at):
-                    yield Trial(figure, name, "the rest", False, outcome)
+            everything = Moments.of(np.concatenate([each.value for each in samples]))
+            for name, sample in zip(names, samples, strict=True):
+                if (part := Moments.of(sample.value)).n:
+                    yield Trial(figure, name, "the rest", False, t_test(part, everything.without(part)))
 
     return trial_table(f"sets by {by}", trials())
 
@@ -140,15 +138,8 @@ def _between_sets(figure: Figure, name: str, first: Sample, other_name: str, sec
     return Trial(figure, name, other_name, paired, _difference(first, second, paired=paired))
 
 
-def _against_the_rest(samples: list[Sample], everything: Array) -> Iterator[Outcome]:
-    start = 0
-    for sample in samples:
-        own = slice(start, start := start + len(sample.at))
-        yield difference(sample.value, np.delete(everything, own), paired=False)
-
-
 def _families(figures: dict[Figure, Ints]) -> dict[Figure, dict[tuple[str, ...], Ints]]:
-    """Figures that differ only in who the raters are. A family has as many blank names as its members have."""
+    """Figures that differ only in who the raters are, under a figure whose raters are blank."""
     families: defaultdict[Figure, dict[tuple[str, ...], Ints]] = defaultdict(dict)
     for figure, rows in figures.items():
         families[figure._replace(raters=("",) * len(figure.raters))][figure.raters] = rows
@@ -169,9 +160,7 @@ def _bounded(figures: dict[Figure, Ints]) -> dict[Figure, Ints]:
 
 def _by_rater(values: PerImage, members: dict[tuple[str, ...], Ints]) -> dict[str, Sample]:
     """Each rater's values. An image with just one pair cannot tell its two raters apart."""
-    pairs = np.bincount(
-        np.concatenate([np.zeros(0, np.int64), *(np.unique(values.image[rows]) for rows in members.values())])
-    )
+    pairs = np.bincount(np.concatenate([np.unique(values.image[rows]) for rows in members.values()]))
     own = defaultdict(list)
     for raters, rows in members.items():
         for rater in raters:

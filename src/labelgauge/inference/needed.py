@@ -94,11 +94,9 @@ def _reading(row: dict[str, Any], *, forecast: bool) -> str:
     if row["value"] is None:
         return "No forecast: the figure is undefined. Add images that hold what it measures."
     if not forecast:
-        return f"No forecast: a figure needs {FEWEST_BLOCKS} images, or groups of them, before its scatter shows."
+        return f"No forecast: it takes {FEWEST_BLOCKS} images, or groups of them, to see the scatter."
     if even is None:
-        return (
-            "The figure lies too near its limit for more images to decide it. Improve the labelling instead."
-        )
+        return "More images would hardly decide it: the figure is too near its limit, or too rare."
     then = "" if likely is None else f"; with {likely:,}, a chance of 4 in 5"
     return (
         f"It leans to a {row['leans']}. With about {counted(even, 'more image')} like these "

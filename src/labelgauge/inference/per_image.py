@@ -60,7 +60,8 @@ class PerImage:
         table = _as_table(source)
         if missing := [name for name in ("image", "value", *needed) if name not in table.columns]:
             raise InputError(
-                f"The table has no column {listed(map(repr, missing))}: only {listed(table.columns, most=12)}."
+                f"The table has no column {listed(map(repr, missing))}. "
+                f"It has: {listed(table.columns, most=12)}."
             )
         numeric = ("value", "iou", "ring_radius")
         table = table.assign(**{name: _numbers(table, name) for name in numeric if name in table.columns})
@@ -160,7 +161,7 @@ def _hashable(column: Array) -> list[Any]:
 
 
 def _headline(table: Table) -> Array:
-    """Leave out single rounds, and the all-classes rows where there are classes: their mean may mix radii."""
+    """Not single rounds; nor the all-classes rows where there are classes, as they may mix radii."""
     given = {
         name: np.not_equal(objects(_hashable(table[name])), np.array(None))
         for name in ("class", "round")

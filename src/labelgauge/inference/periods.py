@@ -20,11 +20,13 @@ class Timeline:
 
     @cached_property
     def known(self) -> bool:
-        return bool(np.isfinite(self.study.coverage.time).any())
+        study = self.study
+        timed = study.coverage.labelling[np.isfinite(study.coverage.time)]
+        return bool((study.rater_of[timed] < len(study.raters)).any())
 
     @cached_property
     def records(self) -> Table:
-        """`rater`, `time`, `period` and `row` of the coverage, by rater and time. Periods count through all."""
+        """`rater`, `time`, `period` and `row` of the coverage, sorted by rater and time."""
         study, coverage, stamps = self.study, self.study.coverage, self.study.stamps
         stamped = np.bincount(stamps.labelling, minlength=len(study.labellings)) > 0
         saved = np.flatnonzero(np.isfinite(coverage.time) & ~stamped[coverage.labelling])
@@ -51,7 +53,7 @@ class Timeline:
         return Table({"rater": rater, "number": number, "start": start, "end": end})
 
     def finished(self, image: Ints, rater: Ints) -> tuple[Floats, Ints]:
-        """When some raters last saved their first round of some images, and in which period; NaN and -1 if unknown."""
+        """When raters last saved their first round of some images, and in which period; or NaN and -1."""
         if not self.known:
             return np.full(len(image), np.nan), np.full(len(image), -1)
         keys, time, period = self._finished

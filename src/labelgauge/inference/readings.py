@@ -52,7 +52,7 @@ def _difference(trial: Trial, p_holm: float) -> str:
             f"and has {outcome.n_first} and {outcome.n_second}."
         )
     if math.isnan(p_holm):
-        return f"Not tested: the difference is {outcome.value:.3g} throughout, so there is no scatter to judge by."
+        return f"Not tested: the difference is {round(outcome.value, 9):.3g} throughout, without any scatter."
     low, high = sorted((abs(outcome.low), abs(outcome.high)))
     if outcome.p >= LEVEL:
         return (

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelgauge.arrays import group, ratio, sums
+from labelgauge.arrays import Bools, Ints, group, ratio, sums
 from labelgauge.table import Table
 
 
@@ -19,48 +19,55 @@ class Agreement(NamedTuple):
 
 
 class Scores(NamedTuple):
-    """`table` has `image`, `rater`, `own` and `peers`, which is a constant where there are none."""
+    """`table` has `image`, `rater`, `own` and `peers`, which is 0 where there are none."""
 
-    basis: str
+    name: str
     table: Table
     has_peers: bool
+    pairs: Table | None = None
+    """The same with a `partner`, where only two did each image and so neither can be singled out."""
 
 
-def rater_scores(agreement: Agreement) -> Scores:
-    """The most telling score that is known for at least half as many images as any other."""
-    pairs, standard = _scored(agreement.pairs), _scored(agreement.standard)
-    sides = Table(
-        {
-            "image": np.tile(pairs["image"], 2),
-            "rater": np.concatenate([pairs["first"], pairs["second"]]),
-            "score": np.tile(pairs["score"], 2),
-        }
-    )
+def rater_scores(agreement: Agreement, block_of: Ints | None = None) -> Scores:
+    """The most telling score that is known at least half as often as any other."""
+    pairs, standard, metric = _scored(agreement.pairs), _scored(agreement.standard), agreement.metric
+    both = np.concatenate([pairs["first"], pairs["second"]])
+    sides = Table({"image": np.tile(pairs["image"], 2), "rater": both, "score": np.tile(pairs["score"], 2)})
     to_standard, to_others = _with_peers(standard, standard), _with_peers(sides, pairs)
     candidates = [
-        Scores("agreement with the standard, less the other raters'", _where_peers(to_standard), True),
-        Scores("agreement with the others, less theirs with each other", _where_peers(to_others), True),
-        Scores("agreement with the standard", to_standard.assign(peers=1.0), False),
-        Scores(PAIR_BASIS, to_others.assign(peers=1.0), False),
+        Scores(f"{metric} with the standard, less the others'", _where_peers(to_standard), True),
+        Scores(f"{metric} with the others, less theirs with each other", _where_peers(to_others), True),
+        Scores(f"{metric} with the standard", to_standard.assign(peers=0.0), False),
+        Scores(f"{metric} with each other", to_others.assign(peers=0.0), False, _of_pairs(pairs)),
     ]
     most = max(len(each.table) for each in candidates)
-    return next(each for each in candidates if 2 * len(each.table) >= most)
+    best = next(each for each in candidates if 2 * len(each.table) >= most)
+    return best._replace(
+        table=by_block(best.table, block_of), pairs=best.pairs and by_block(best.pairs, block_of)
+    )
 
 
-PAIR_BASIS = "agreement with each other"
+def by_block(table: Table, block_of: Ints | None) -> Table:
+    """Make one row of a rater's rows for a group of images: their means, at the group's first image."""
+    if block_of is None:
+        return table
+    who = [name for name in ("rater", "partner") if name in table.columns]
+    index, member = group(block_of[table["image"]], *(table[name] for name in who))
+    first = table["image"][member]
+    np.minimum.at(first, index, table["image"])
+    means = {name: sums(index, own, 0) / np.bincount(index) for name, own in table.columns.items()}
+    return Table({**means, **{name: table[name][member] for name in who}, "image": first})
 
 
-def pair_scores(agreement: Agreement) -> Table:
-    """`image`, `rater`, `partner`, `own` and `peers`: where there are only two, neither can be singled out."""
-    pairs = _scored(agreement.pairs)
+def _of_pairs(pairs: Table) -> Table:
     names = {"image": "image", "rater": "first", "partner": "second", "own": "score"}
-    return Table({name: pairs[old] for name, old in names.items()}).assign(peers=1.0)
+    return Table({name: pairs[old] for name, old in names.items()}).assign(peers=0.0)
 
 
 def _scored(counts: Table) -> Table:
     """Images that are empty for all say nothing. Elsewhere, two who drew nothing agree."""
-    telling = sums(counts["image"], counts["drawn"], 0)[counts["image"]] > 0
-    return counts.assign(score=np.nan_to_num(ratio(counts["agreed"], counts["drawn"]), nan=1)).take(telling)
+    scored = counts.assign(score=np.nan_to_num(ratio(counts["agreed"], counts["drawn"]), nan=1))
+    return _where(scored, sums(counts["image"], counts["drawn"], 0)[counts["image"]] > 0)
 
 
 def _with_peers(own: Table, everyone: Table) -> Table:
@@ -74,4 +81,8 @@ def _with_peers(own: Table, everyone: Table) -> Table:
 
 
 def _where_peers(scores: Table) -> Table:
-    return scores.take(np.isfinite(scores["peers"]))
+    return _where(scores, np.isfinite(scores["peers"]))
+
+
+def _where(table: Table, wanted: Bools) -> Table:
+    return table if wanted.all() else table.take(np.flatnonzero(wanted))

@@ -116,7 +116,7 @@ class Chart:
 def control_chart(index: Ints, own: Floats, peers: Floats) -> Chart:
     """Chart `own - peers` for each run of equal values in `index`.
 
-    Scores are at most 1. Where there are no peers, give them a constant score.
+    Scores are at most 1. Where there are no peers, give them 0.
     """
     series, gap = Series(index), own - peers
     settled, raw = series.settled, series.baseline(gap)

@@ -28,6 +28,24 @@ class Outcome(NamedTuple):
     second_mean: float
 
 
+class Moments(NamedTuple):
+    n: int
+    mean: float
+    squares: float
+    """The sum of the squared distances from the mean."""
+
+    @classmethod
+    def of(cls, values: Floats) -> "Moments":
+        return cls(len(values), _mean(values), float(((values - _mean(values)) ** 2).sum()))
+
+    def without(self, part: "Moments") -> "Moments":
+        if not (n := self.n - part.n):
+            return Moments(0, math.nan, 0.0)
+        mean = self.mean + (self.mean - part.mean) * part.n / n
+        between = (part.mean - mean) ** 2 * part.n * n / self.n
+        return Moments(n, mean, max(self.squares - part.squares - between, 0))
+
+
 def difference(first: ArrayLike, second: ArrayLike, *, paired: bool) -> Outcome:
     """The mean of `first` less that of `second`, by the paired t-test or by Welch's. NaNs are left out.
 
@@ -36,21 +54,23 @@ def difference(first: ArrayLike, second: ArrayLike, *, paired: bool) -> Outcome:
     >>> round(difference([0.9, 0.8, 0.7], [0.8, 0.6, 0.6], paired=True).p, 3)
     0.057
     """
+    a, b = _defined(first, second, paired=paired)
+    return t_test(Moments.of(a), Moments.of(b), Moments.of(a - b) if paired else None)
+
+
+def t_test(first: Moments, second: Moments, gaps: Moments | None = None) -> Outcome:
+    """Welch's test; or the paired one, given the `gaps` within pairs."""
     from scipy.special import stdtrit
 
-    a, b = _defined(first, second, paired=paired)
-    described = len(a), len(b), _mean(a), _mean(b)
-    value, samples = _mean(a) - _mean(b), [a - b] if paired else [a, b]
-    if min(len(a), len(b)) < FEWEST_BLOCKS:
+    value, described = first.mean - second.mean, (first.n, second.n, first.mean, second.mean)
+    samples = [gaps] if gaps else [first, second]
+    if min(first.n, second.n) < FEWEST_BLOCKS or sum(each.squares for each in samples) < _DUST**2:
         return Outcome(value, math.nan, math.nan, math.nan, *described)
-    parts = [float(each.var(ddof=1)) / len(each) for each in samples]
-    if (error := math.sqrt(sum(parts))) < _DUST:
-        return Outcome(value, math.nan, math.nan, math.nan, *described)
-    freedom = error**4 / sum(part**2 / (len(each) - 1) for part, each in zip(parts, samples, strict=True))
-    margin = float(stdtrit(freedom, 0.975)) * error
-    return Outcome(
-        value, value - margin, value + margin, float(t_p_value(value / error, freedom)), *described
-    )
+    parts = [each.squares / (each.n - 1) / each.n for each in samples]
+    error = math.sqrt(sum(parts))
+    freedom = error**4 / sum(part**2 / (each.n - 1) for part, each in zip(parts, samples, strict=True))
+    margin, p = float(stdtrit(freedom, 0.975)) * error, float(t_p_value(value / error, freedom))
+    return Outcome(value, value - margin, value + margin, p, *described)
 
 
 def correlation(first: ArrayLike, second: ArrayLike) -> Outcome:
