@@ -1,5 +1,6 @@
 """--fail-under: a plain limit on a metric's lowest value, for a dataset's CI."""
 
+import difflib
 import math
 from collections.abc import Iterable
 
@@ -16,7 +17,7 @@ def parse_gates(texts: Iterable[str]) -> list[tuple[str, float]]:
             limit = float(number.replace(",", "."))
         except ValueError:
             limit = math.nan
-        if not math.isfinite(limit):
+        if not (metric.strip() and math.isfinite(limit)):
             raise InputError(f"--fail-under cannot be {text!r}. Give METRIC=X, as in detection_f1=0.75.")
         gates.append((metric.strip(), limit))
     return gates
@@ -28,7 +29,9 @@ def missed_gates(measurement: Measurement) -> list[str]:
     for metric, limit in parse_gates(measurement.options["fail_under"]):
         rows = list(measurement.summary.where({"class": None}, metric=metric))
         if not rows:
-            missed.append(f"{metric} must reach {limit:g}, but this study has no such figure.")
+            close = difflib.get_close_matches(metric, set(measurement.summary["metric"]), 1)
+            hint = f" Did you mean {close[0]}?" if close else ""
+            missed.append(f"{metric} must reach {limit:g}, but this study has no such figure.{hint}")
             continue
         row = min(rows, key=lambda row: -math.inf if row["value"] is None else row["value"])
         whose = (
@@ -37,5 +40,5 @@ def missed_gates(measurement: Measurement) -> list[str]:
         if row["value"] is None:
             missed.append(f"{metric}{whose} must reach {limit:g}, but is undefined: {row['note']}.")
         elif row["value"] < limit - TOLERANCE:
-            missed.append(f"{metric}{whose} must reach {limit:g}, but is {row['value']:.4f}.")
+            missed.append(f"{metric}{whose} must reach {limit:g}, but is {row['value']:.6g}.")
     return missed

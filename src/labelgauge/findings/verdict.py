@@ -1,91 +1,20 @@
 """Pass, fail or undecided: each question on its own, by where the intervals lie."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 import numpy as np
 
 from labelgauge.arrays import Floats
-from labelgauge.errors import listed
+from labelgauge.findings.questions import Question, judged_rows
 from labelgauge.result.figures import TOLERANCE
 from labelgauge.result.measurement import Measurement
 from labelgauge.statistics.estimate import wilson
 from labelgauge.table import Table
 
+__all__ = ["Answer", "Status", "Verdict", "failing_rows", "judge", "judged_rows"]
+
 Status = Literal["pass", "fail", "undecided"]
-
-
-class Question(NamedTuple):
-    name: str
-    text: str
-    complaint: str
-    """What is wrong if it fails."""
-    analysis: str
-    limits: dict[str, str]
-    """The metrics that answer it, and the option that holds each one's limit."""
-    raters: int
-    """How many raters its rows name."""
-
-
-QUESTIONS = (
-    Question(
-        "finding",
-        "Do raters find the same objects?",
-        "raters do not find the same objects",
-        "objects",
-        {"detection_f1": "f1_limit"},
-        0,
-    ),
-    Question(
-        "naming",
-        "Do they name them alike?",
-        "raters do not name objects alike",
-        "objects",
-        {"alpha": "alpha_limit"},
-        0,
-    ),
-    Question(
-        "repeating_objects",
-        "Does each find and name the same again?",
-        "a rater's objects change between rounds",
-        "objects",
-        {"detection_f1": "f1_limit", "alpha": "alpha_limit"},
-        1,
-    ),
-    Question(
-        "standard_objects",
-        "Do their objects match the standard?",
-        "a rater's objects differ from the standard",
-        "objects",
-        {"recall": "f1_limit", "precision": "f1_limit", "class_accuracy": "alpha_limit"},
-        1,
-    ),
-    Question(
-        "between",
-        "Do raters mark the same pixels?",
-        "raters do not mark the same pixels",
-        "pixels",
-        {"kappa_between": "kappa_limit"},
-        2,
-    ),
-    Question(
-        "within",
-        "Does each mark the same again?",
-        "a rater's masks change between rounds",
-        "pixels",
-        {"kappa_within": "kappa_limit"},
-        1,
-    ),
-    Question(
-        "standard",
-        "Do their pixels match the standard?",
-        "a rater's masks differ from the standard",
-        "pixels",
-        {"kappa_standard": "kappa_limit"},
-        1,
-    ),
-)
 
 
 @dataclass(frozen=True)
@@ -113,49 +42,40 @@ class Verdict:
 
 
 def judge(measurement: Measurement) -> Verdict:
-    asked = [(question, _answer(question, rows)) for question, rows in judged_rows(measurement)]
-    answers = tuple(answer for _, answer in asked)
-    if complaints := [question.complaint for question, answer in asked if answer.status == "fail"]:
-        return Verdict(
-            "fail",
-            f"These labels are not reliable yet: {listed(complaints, most=2)}.".replace(
-                " more.", " more checks fail."
-            ),
-            answers,
-        )
+    asked = list(judged_rows(measurement))
+    answers = tuple(_answer(question, rows) for question, rows in asked)
+    failed = [each for each, answer in zip(asked, answers, strict=True) if answer.status == "fail"]
+    if complaints := [question.complaint + _extent(question, rows) for question, rows in failed]:
+        if len(complaints) > 2:
+            complaints[1:] = [f"{len(complaints) - 1} more checks fail"]
+        return Verdict("fail", f"These labels are not reliable yet: {', and '.join(complaints)}.", answers)
     if answers and all(answer.status == "pass" for answer in answers):
         return Verdict("pass", "These labels can be trusted: every check clears its limit.", answers)
     sides = {answer.leans for answer in answers if answer.status == "undecided"}
     if sides <= {None}:
-        return Verdict(
-            "undecided", "There is too little here to judge: a figure that it takes is undefined.", answers
+        return Verdict("undecided", "There is too little here to judge these labels.", answers)
+    look = "doubtful" if "fail" in sides else "good"
+    return Verdict("undecided", f"These labels look {look}, but it takes more images to be sure.", answers)
+
+
+def failing_rows(rows: Table) -> Table:
+    """The judged rows whose interval lies wholly below their limit, the lowest first."""
+    failing = rows.take(_ceiling(rows) < rows["limit"] - TOLERANCE)
+    return failing.take(np.argsort(failing["value"], kind="stable"))
+
+
+def _extent(question: Question, rows: Table) -> str:
+    """Where a check fails, if not throughout."""
+    failing = failing_rows(rows)
+    classes, judged = set(failing["class"]), set(rows["class"])
+    extent = " along the outlines" * bool((failing["region"] == "ring").all())
+    if len(classes) < len(judged) and question.analysis == "pixels":
+        extent += (
+            f" of {classes.pop()!r}"
+            if len(classes) == 1
+            else f" in {len(classes):,} of {len(judged):,} classes"
         )
-    side = "fail" if "fail" in sides else "pass"
-    return Verdict(
-        "undecided", f"The figures lean to a {side}, but it takes more images to be sure.", answers
-    )
-
-
-def judged_rows(measurement: Measurement) -> Iterator[tuple[Question, Table]]:
-    """The questions that a study can be asked, each with its rows of the summary and their `limit`."""
-    summary, overview = measurement.summary, measurement.overview
-    named = np.fromiter(map(len, summary["raters"]), np.int64, len(summary))
-    headline = summary.assign(named=named).where(round=None)
-    for question in QUESTIONS:
-        if question.analysis not in overview.analyses:
-            continue
-        parts = []
-        for metric, option in question.limits.items():
-            if question.analysis == "objects" and option == "alpha_limit" and len(overview.classes) < 2:
-                continue  # one class cannot be misnamed
-            rows = headline.where(named=question.raters, metric=metric).assign(
-                limit=float(measurement.options[option])
-            )
-            pooled = np.equal(rows["class"], np.array(None))
-            by_class = question.analysis == "pixels" and not pooled.all()
-            parts.append(rows.take(pooled != by_class))
-        if any(map(len, parts)):
-            yield question, Table.concat(parts)
+    return extent
 
 
 def _answer(question: Question, rows: Table) -> Answer:
@@ -165,7 +85,6 @@ def _answer(question: Question, rows: Table) -> Answer:
     fails, passes, below = _ceiling(rows) < limit, rows["low"] >= limit, rows["value"] < limit
     worst = np.lexsort((rows["value"] - limit, passes, ~fails))[:1]
     row = next(iter(rows.take(worst)))
-    del row["named"]
     status: Status = "fail" if fails.any() else "pass" if passes.all() else "undecided"
     leans: Literal["pass", "fail"] | None = (
         None if row["value"] is None else "fail" if below.any() else "pass"
