@@ -45,3 +45,35 @@ def nominal_alpha(jackknife: Jackknife, label: Array, values: Array, agreeing: A
 def class_alpha(values: Array, agreeing: Array, all_values: Array) -> Floats:
     """Alpha of one class against the rest."""
     return alpha(all_values, values - agreeing, values * (all_values - values))
+
+
+def interval_alpha(jackknife: Jackknife, unit: Array, number: Array) -> Estimate:
+    """Alpha by squared differences, from a row for each value in a unit of two or more.
+
+    Sums of squares stand in for the table of all pairs. On `midranks`, this is ordinal alpha.
+    """
+    figure, size = jackknife.figure, np.bincount(unit)[unit]
+    number = number - number[jackknife.member][figure]
+    spread = np.sqrt(ratio(np.bincount(figure, number**2), np.bincount(figure)))
+    number = number / np.where(spread > 0, spread, 1)[figure]  # so that no unit of measure is too fine
+    astray = number - np.bincount(unit, number)[unit] / size
+    total = jackknife.totals(np.ones(len(unit)))
+    return jackknife.combine(
+        lambda n, observed, summed, squared: alpha(
+            n, observed / np.maximum(n, 1), squared - ratio(summed**2, n)
+        ),
+        total,
+        jackknife.totals(astray**2 * size / (size - 1)),
+        jackknife.totals(number),
+        jackknife.totals(number**2),
+        evidence=total,
+        scale=COEFFICIENT,
+    )
+
+
+def midranks(figure: Array, number: Array) -> Floats:
+    """Each value's rank among those of its figure, plus a constant. Equal values share their mean rank."""
+    index, member = group(figure, np.unique(number, return_inverse=True)[1])
+    counts = sums(index, None, len(member))
+    ranks: Floats = (np.cumsum(counts) - counts / 2)[index]
+    return ranks

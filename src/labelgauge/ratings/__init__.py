@@ -1,0 +1,1 @@
+"""Labels of whole images: the classic attribute agreement analysis, and Krippendorff's alpha."""
