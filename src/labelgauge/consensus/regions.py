@@ -1,0 +1,69 @@
+"""The region that most raters drew around one object, as pixels or as polygons."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from labelgauge.arrays import Floats
+from labelgauge.geometry.bitmap import Bitmap, Words, hull
+from labelgauge.geometry.components import bridge, trace
+from labelgauge.geometry.morphology import dilate
+from labelgauge.geometry.parts import Polygon
+from labelgauge.geometry.raster import paint_outline
+
+FINEST_STEPS = 4
+"""Polygons are fused on a grid with up to so many steps to a pixel,"""
+MOST_STEPS = 2000
+"""and no more than so many across."""
+
+
+def fuse_pixels(bitmaps: Sequence[Bitmap]) -> Bitmap:
+    """The pixels that most have. Where exactly half have them, the outline runs down the middle."""
+    drawn = [tight for bitmap in bitmaps if (tight := bitmap.trim())]
+    if not drawn:
+        return bitmaps[0]
+    window = tuple(slice(span.start - 1, span.stop + 1) for span in hull(each.window for each in drawn))
+    masks = [each.within(window) for each in drawn]
+    at_least = np.zeros((len(masks) // 2 + 2, *masks[0].shape), np.uint64)
+    at_least[0] = ~np.uint64(0)
+    for mask in masks:
+        at_least[1:] |= at_least[:-1] & mask
+    most = at_least[-1]
+    if not most.any():
+        return drawn[0]
+    words = most if len(masks) % 2 else _down_the_middle(most, at_least[-2], masks[0])
+    return Bitmap.at(window, words).trim() or drawn[0]
+
+
+def _down_the_middle(inner: Words, outer: Words, decider: Words) -> Words:
+    """Grow the inside and the outside until they meet. `decider` has the pixels that both reach at once."""
+    outside, open_pixels, step = ~outer, outer & ~inner, (1,) * inner.ndim
+    while open_pixels.any():
+        from_inside, from_outside = (dilate(side, step) & open_pixels for side in (inner, outside))
+        taken = from_inside & (decider | ~from_outside)
+        inner, outside = inner | taken, outside | (from_outside & ~taken)
+        open_pixels &= ~(from_inside | from_outside)
+    return inner
+
+
+def fuse_polygons(shapes: Sequence[Sequence[Floats]]) -> list[Floats]:
+    """A ring for each part of the fused shape, with any holes bridged, from each rater's rings."""
+    import shapely
+
+    points = [np.concatenate(rings) for rings in shapes]
+    if all(np.array_equal(each, points[0]) for each in points):
+        return list(shapes[0])
+    everything = np.concatenate(points)
+    corner = np.floor(everything.min(axis=0))
+    span = everything.max(axis=0) - corner + 1
+    steps = min(FINEST_STEPS, MOST_STEPS / span.max())
+    width, height = np.ceil(span * steps).astype(int).tolist()
+    outlines = [tuple(Polygon((ring - corner) * steps) for ring in rings) for rings in shapes]
+    fused = fuse_pixels([paint_outline(outline, (height, width), "coco") for outline in outlines])
+    parts = []
+    for rings in trace(fused) if fused.area else ():
+        outer, *holes = map(shapely.Polygon, rings)
+        if outer.area >= steps**2:  # where outlines cross, they leave specks of less than a pixel
+            smooth = shapely.simplify([outer, *(hole for hole in holes if hole.area >= steps**2)], 1.0)
+            parts.append(bridge([shapely.get_coordinates(each)[:-1] for each in smooth]))
+    return [(ring / steps + corner).round(2) for ring in parts] or list(shapes[0])
