@@ -1,0 +1,54 @@
+"""The steps of `read_study` one at a time, for the commands that change the sources between them."""
+
+from dataclasses import dataclass, field, replace
+
+from labelgauge.api.request import Request
+from labelgauge.formats.assemble import assemble
+from labelgauge.formats.context import Context
+from labelgauge.formats.files import File
+from labelgauge.formats.masks import MaskSet, read_masks, read_rois
+from labelgauge.formats.memory import read_arrays
+from labelgauge.formats.parsing import parse_sources
+from labelgauge.formats.reading import _check, _single
+from labelgauge.formats.results import explain_ids
+from labelgauge.formats.sources import Source
+from labelgauge.formats.walk import Walker
+from labelgauge.study import Study
+
+
+@dataclass
+class Reading:
+    walker: Walker
+    sources: list[Source] = field(default_factory=list)
+    """The raters', and the standard."""
+    photos: list[File] | None = None
+    roi: Source | None = None
+
+    def find_other_inputs(self, request: Request) -> None:
+        inputs, walker = request.settings.inputs, self.walker
+        _check(request.settings.reading)
+        if inputs.standard is not None:
+            standard = _single(inputs.standard, "--standard", walker)
+            self.sources.append(replace(standard, rater=None, is_standard=True))
+        self.photos = None if inputs.images is None else _single(inputs.images, "--images", walker).files
+        self.roi = None if inputs.roi is None else _single(inputs.roi, "--roi", walker)
+
+    def parse(self, context: Context) -> None:
+        parse_sources([source for source in self.sources if source.arrays is None], context)
+        self.read_the_rest(context)
+
+    def read_the_rest(self, context: Context) -> None:
+        """All that follows the parsing of files."""
+        read_arrays([source for source in self.sources if source.arrays is not None], context)
+        explain_ids(self.sources, context)
+
+    def survey(self, context: Context, *, survey_all: bool) -> MaskSet:
+        masks = read_masks(self.sources, context, survey_all=survey_all)
+        context.refuse_bad_files()
+        return masks
+
+    def assemble(self, masks: MaskSet, context: Context) -> Study:
+        study = assemble(self.sources, masks, self.photos, self.walker, context)
+        if self.roi is not None:
+            study = replace(study, rois=read_rois(self.roi, study, context))
+        return replace(study, notes=tuple(sorted(set(context.notes))), warnings=context.warnings)

@@ -1,0 +1,105 @@
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from labelgauge.cli.options import Output, Sources, with_options
+from labelgauge.cli.output import say
+from labelgauge.errors import counted
+
+if TYPE_CHECKING:
+    from labelgauge.api.live.alerts import Alert
+    from labelgauge.api.watch import Update
+
+MOST_LINES = 5
+
+
+@with_options()
+def command(
+    sources: Sources,
+    output: Output = None,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print each update and alert as a line of JSON.")
+    ] = False,
+    **options: Any,
+) -> None:
+    """Keep the screen and the report current as labels arrive, and alert on a missed limit or on drift."""
+    from labelgauge.api.watch import watch
+
+    stop, result = _stop_on_signals(), None
+    alerts: list[Alert] = []
+    for update in watch(sources, output=output, stop=stop, **options):
+        result = update.result
+        alerts += update.alerts
+        if json:
+            _print_lines(update)
+        else:
+            _show(update, alerts, output)
+    if result is not None and output is not None and not json:
+        say(f"\nStopped. {output / 'report.html'} is current.", style="bold")
+    if result is not None and result.missed_limits:
+        raise typer.Exit(1)
+
+
+def _stop_on_signals() -> threading.Event:
+    """The first Ctrl-C finishes the report. A second one leaves the report before it."""
+    stop = threading.Event()
+
+    def on_signal(*_: object) -> None:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=stop.set).start()  # this thread may be holding the event's lock
+
+    for name in "SIGINT", "SIGTERM", "SIGBREAK":
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), on_signal)
+    return stop
+
+
+def _print_lines(update: "Update") -> None:
+    import msgspec
+
+    line = {
+        "event": "waiting" if update.result is None else "update",
+        "time": update.time,
+        "recounted": update.recounted,
+        "waiting": update.waiting,
+    }
+    if update.result is not None:
+        line |= msgspec.json.decode(update.result.to_json(), type=dict[str, msgspec.Raw])
+    sys.stdout.buffer.write(msgspec.json.Encoder().encode_lines([line, *update.alerts]))
+    sys.stdout.buffer.flush()
+
+
+def _show(update: "Update", alerts: "list[Alert]", output: Path | None) -> None:
+    """A terminal shows the present state and the latest alerts. A log gets each state and alert once."""
+    from rich.text import Text
+
+    from labelgauge.report.console import harmless, make_console
+
+    console = make_console()
+
+    def line(text: str, style: str) -> None:
+        console.print(Text(harmless(text), style), soft_wrap=True)
+
+    with console:  # one write, without flicker
+        console.clear()
+        if update.result is not None:
+            console.print(update.result, "")
+        for text in update.waiting[:MOST_LINES]:
+            line(f"Waiting: {text}", "yellow")
+        if len(update.waiting) > MOST_LINES:
+            line(f"Waiting: and {len(update.waiting) - MOST_LINES:,} more.", "yellow")
+        for alert in alerts[-max(MOST_LINES, len(update.alerts)) :] if console.is_terminal else update.alerts:
+            line(f"Alert at {alert.time[11:19]}: {alert.message}", "bold red")
+        if update.alerts:
+            console.bell()
+        done = (
+            "Nothing to compare yet"
+            if update.result is None
+            else f"Counted {counted(update.recounted, 'image')}"
+        )
+        report = "" if output is None else f" The report goes to {output / 'report.html'}."
+        line(f"{update.time[11:19]} {done}.{report} Watching; Ctrl-C stops.\n", "dim")
