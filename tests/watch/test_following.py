@@ -78,8 +78,7 @@ def test_a_changed_list_of_classes_is_followed(tmp_path):
     sources = labelled(tmp_path, "yolo", "boxes")
     tracker = Tracker(sources, {}, None)
     tracker.refresh()
-    (file,) = sources["A"].glob("*.yaml")
-    file.write_text("names: [class 2, class 1]")
+    (sources["A"] / "classes.txt").write_text("class 2\nclass 1")
     assert recounted(tracker, sources) == 6
 
 
@@ -131,7 +130,7 @@ def test_it_starts_before_there_is_anything_to_compare(tmp_path):
     assert (tracker.state.result, len(tracker.state.waiting)) == (None, 3)
     sources["A"].rmdir()
     (tmp_path / "A").rename(sources["A"])
-    assert tracker.refresh()
+    assert tracker.refresh(patient=False)
     assert "only one labelling" in " ".join(tracker.state.waiting)
     (tmp_path / "B").rename(sources["B"])
     assert recounted(tracker, [sources["A"], sources["B"]]) == 6

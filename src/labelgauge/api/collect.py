@@ -60,9 +60,10 @@ def collect(
     _unmix(reading, returns, photos, context)
 
     def measure(*, survey_all: bool) -> Result:
-        masks = reading.survey(context, survey_all=survey_all)
-        whole = replace(reading, sources=[*reading.sources, *implied_by_key(returns, reading.sources)])
-        return _check(request, as_read(whole.assemble(masks, context)), tuple(returns.warnings(plan)))
+        study = reading.assemble(
+            context, survey_all=survey_all, implied=implied_by_key(returns, reading.sources)
+        )
+        return _check(request, as_read(study), tuple(returns.warnings(plan)))
 
     try:
         result = measure(survey_all=False)

@@ -1,18 +1,21 @@
 """The steps of `read_study` one at a time, for the commands that change the sources between them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from labelgauge.api.request import Request
 from labelgauge.formats.assemble import assemble
 from labelgauge.formats.context import Context
 from labelgauge.formats.files import File
-from labelgauge.formats.masks import MaskSet, read_masks, read_rois
+from labelgauge.formats.masks import read_masks, read_rois
 from labelgauge.formats.memory import read_arrays
 from labelgauge.formats.parsing import parse_sources
-from labelgauge.formats.reading import _check, _single
+from labelgauge.formats.reading import _check, _read, _single
+from labelgauge.formats.registry import MASKS
 from labelgauge.formats.results import explain_ids
 from labelgauge.formats.sources import Source
 from labelgauge.formats.walk import Walker
+from labelgauge.options.reading import ReadOptions
 from labelgauge.study import Study
 
 
@@ -42,13 +45,13 @@ class Reading:
         read_arrays([source for source in self.sources if source.arrays is not None], context)
         explain_ids(self.sources, context)
 
-    def survey(self, context: Context, *, survey_all: bool) -> MaskSet:
+    def assemble(self, context: Context, *, survey_all: bool, implied: Sequence[Source] = ()) -> Study:
+        """`implied` are sources whose pages are in no file."""
         masks = read_masks(self.sources, context, survey_all=survey_all)
         context.refuse_bad_files()
-        return masks
-
-    def assemble(self, masks: MaskSet, context: Context) -> Study:
-        study = assemble(self.sources, masks, self.photos, self.walker, context)
+        study = assemble([*self.sources, *implied], masks, self.photos, self.walker, context)
         if self.roi is not None:
-            study = replace(study, rois=read_rois(self.roi, study, context))
+            region = replace(self.roi)
+            _read([region], Context(ReadOptions(format=MASKS), context.workers))
+            study = replace(study, rois=read_rois(region, study, context, survey_all=survey_all))
         return replace(study, notes=tuple(sorted(set(context.notes))), warnings=context.warnings)

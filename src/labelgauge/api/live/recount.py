@@ -11,6 +11,7 @@ from labelgauge.api.analyses import choose_analyses
 from labelgauge.api.batches import compared_images
 from labelgauge.api.run import Run
 from labelgauge.arrays import Array, Bools, Ints, starts_run
+from labelgauge.formats.files import File
 from labelgauge.result.counts import Counts, join_counts, renumber_counts
 from labelgauge.study import Shapes, Study
 
@@ -98,6 +99,6 @@ def _unequal(old: Array, new: Array) -> Bools:
 
 def _same(old: Any, new: Any) -> bool:
     """A mask holds its file's time and the meaning of its values, so a change of either shows here."""
-    if old is new or isinstance(old, str):
+    if old is new or isinstance(old, str) or isinstance(getattr(old, "origin", None), File):
         return old is new or bool(old == new)
     return pickle.dumps(old) == pickle.dumps(new)

@@ -17,7 +17,9 @@ from labelgauge.errors import InputError
 from labelgauge.formats import require_comparable
 from labelgauge.formats.context import Context
 from labelgauge.formats.files import File
+from labelgauge.formats.masks import read_masks
 from labelgauge.formats.parsing import parse_sources
+from labelgauge.formats.registry import MASKS
 from labelgauge.formats.sources import Source, Sources
 from labelgauge.study import UnsurveyedValueError
 from labelgauge.workers import Progress
@@ -60,8 +62,6 @@ class Tracker:
         self._cache: dict[Any, Any] = {}
         self._counted: Counted | None = None
         self._counted_files: set[File] = set()
-        self._undecodable: dict[File, str] = {}
-        self._survey_all = False
 
     def refresh(self, *, patient: bool = True) -> bool:
         """Look at the files, and say whether `state` is a new one."""
@@ -102,15 +102,9 @@ class Tracker:
         try:
             counted = self._count(look.reading, context, changed, troubles)
             result = None if counted is None else conclude(self.request, counted.run, counted.counts)
-        except UnsurveyedValueError:
-            self._survey_all = True
-            return self._measure(look, changed, troubles)
+        except UnsurveyedValueError:  # all masks were surveyed, so this one has changed since
+            return self.state
         except InputError as error:
-            # A mask is decoded only when it is counted, so that is when a broken one shows.
-            for file in set(files) - set(self._undecodable):
-                if str(error).startswith(f"{file}: "):
-                    self._undecodable[file] = str(error).removeprefix(f"{file}: ").rstrip(".")
-                    return self._measure(look, changed, troubles)
             counted, result, troubles[str(error)] = None, None, str(error)
         if context.bad:
             troubles |= {file: f"{file}: {cause}." for file in files if (cause := context.bad.get(str(file)))}
@@ -128,22 +122,30 @@ class Tracker:
         if all(source.is_standard for source in reading.sources):
             return None
         reading.read_the_rest(context)
-        study = reading.assemble(reading.survey(context, survey_all=self._survey_all), context)
+        study = reading.assemble(context, survey_all=True)
         require_comparable(study)
         return Counted(self.request.start(study), self._counted, reread=set(map(str, changed)))
 
     def _parse(self, found: Source, context: Context, troubles: Troubles) -> Source:
         """One at a time, so that a source without labels does not hold up the others."""
         source = replace(found, read=[], photos=[], skipped=[])
-        if self._undecodable:
-            source.skipped = [file for file in found.files if file in self._undecodable]
-            source.files = [file for file in found.files if file not in self._undecodable]
-            context.bad |= {str(file): self._undecodable[file] for file in source.skipped}
         try:
             parse_sources([source] if source.files else [], context)
+            if source.format == MASKS and context.options.format is None:
+                _try_masks(source, context)
         except InputError as error:
-            troubles[source.path] = str(error)
+            source.read, troubles[source.path] = [], str(error)
         return source
+
+
+def _try_masks(source: Source, context: Context) -> None:
+    """A folder of photos passes for one of masks until its first labels arrive."""
+    few = replace(source, read=source.read[:: len(source.read) // 4 + 1], skipped=[])
+    options = replace(context.options, background=None, void=None)
+    try:
+        read_masks([few], Context(options, context.workers, context.cache), survey_all=True)
+    except InputError:
+        raise InputError(f"{source.path} holds no labels yet, only photos or unreadable images.") from None
 
 
 def _at_rest(files: set[File]) -> bool:
