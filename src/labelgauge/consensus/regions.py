@@ -11,10 +11,9 @@ from labelgauge.geometry.morphology import dilate
 from labelgauge.geometry.parts import Polygon
 from labelgauge.geometry.raster import paint_outline
 
-FINEST_STEPS = 4
-"""Polygons are fused on a grid with up to so many steps to a pixel,"""
+SMALL_PIXELS = 100
+"""Polygons are fused on a grid with four steps to a pixel up to this size, and with two above it."""
 MOST_STEPS = 2000
-"""and no more than so many across."""
 
 
 def fuse_pixels(bitmaps: Sequence[Bitmap]) -> Bitmap:
@@ -37,9 +36,9 @@ def fuse_pixels(bitmaps: Sequence[Bitmap]) -> Bitmap:
 
 def _down_the_middle(inner: Words, outer: Words, decider: Words) -> Words:
     """Grow the inside and the outside until they meet. `decider` has the pixels that both reach at once."""
-    outside, open_pixels, step = ~outer, outer & ~inner, (1,) * inner.ndim
+    outside, open_pixels, step = ~outer, outer & ~inner, (0,) + (1,) * inner.ndim
     while open_pixels.any():
-        from_inside, from_outside = (dilate(side, step) & open_pixels for side in (inner, outside))
+        from_inside, from_outside = dilate(np.stack([inner, outside]), step) & open_pixels
         taken = from_inside & (decider | ~from_outside)
         inner, outside = inner | taken, outside | (from_outside & ~taken)
         open_pixels &= ~(from_inside | from_outside)
@@ -56,7 +55,7 @@ def fuse_polygons(shapes: Sequence[Sequence[Floats]]) -> list[Floats]:
     everything = np.concatenate(points)
     corner = np.floor(everything.min(axis=0))
     span = everything.max(axis=0) - corner + 1
-    steps = min(FINEST_STEPS, MOST_STEPS / span.max())
+    steps = min(4 if span.max() <= SMALL_PIXELS else 2, MOST_STEPS / span.max())
     width, height = np.ceil(span * steps).astype(int).tolist()
     outlines = [tuple(Polygon((ring - corner) * steps) for ring in rings) for rings in shapes]
     fused = fuse_pixels([paint_outline(outline, (height, width), "coco") for outline in outlines])
