@@ -14,3 +14,24 @@ class ReadOptions:
         None, "How shapes become pixels. By default, as in the tool that drew them all, or else as in COCO."
     )
     background: str | None = option(None, "The value or colour of a mask's background.", "VALUE")
+    void: str | None = option(
+        None, 'The value or colour of mask pixels that are not judged, or "none".', "VALUE"
+    )
+    mask_values: Literal["binary", "classes", "instances"] | None = option(
+        None, "What the values in masks stand for, where their content does not tell."
+    )
+    classes: dict[str, str] | None = option(
+        None, "Rename a class, or name a mask's value or colour. * stands for all others.", "OLD=NEW"
+    )
+    no_file: Literal["empty", "unlabelled"] | None = option(
+        None, "What it means when a rater has no file for an image. By default, empty in YOLO only."
+    )
+    no_shapes: Literal["empty", "unlabelled"] = option(
+        "empty", "What it means when an export that lists every image has no shapes for one."
+    )
+    min_score: float = option(0.5, "The lowest confidence at which a model's shape counts.", "X")
+    ground_truth: bool = option(False, "Take the annotations marked as ground truth as the standard.")
+    voc_origin: Literal[0, 1] | None = option(
+        None, "Whether Pascal VOC corners count from 0, as most tools write them, or from 1."
+    )
+    skip_bad: bool = option(False, "Go on without the files that cannot be read, and say which they are.")

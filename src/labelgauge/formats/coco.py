@@ -1,0 +1,260 @@
+"""COCO JSON: boxes, polygons, run lengths and keypoints; one rater or several; a model's results."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import compress, repeat
+from operator import attrgetter
+
+import numpy as np
+from msgspec import Raw, Struct
+
+from labelgauge.arrays import Bools, Floats, Ints
+from labelgauge.errors import InputError
+from labelgauge.formats.coco_shapes import Annotation, Id, read_outline
+from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Page, Table
+from labelgauge.formats.files import Content
+from labelgauge.formats.limits import MAX_COORDINATE, check_coordinate
+from labelgauge.formats.names import numbered
+from labelgauge.formats.shapes import whole_numbers
+from labelgauge.options.reading import ReadOptions
+
+
+class Image(Struct, gc=False):
+    id: Id | None = None
+    file_name: Id | None = None
+    coco_url: str | None = None
+    width: float | None = None
+    height: float | None = None
+    rater_list: tuple[Id, ...] | None = None
+    annotations: tuple[Annotation, ...] = ()
+
+
+class Category(Struct, gc=False):
+    id: Id
+    name: Id
+    keypoints: tuple[Id, ...] | None = None
+
+
+class Dataset(Struct, gc=False):
+    images: list[Image]
+    annotations: list[Annotation] = []
+    categories: list[Category] = []
+    info: Raw = Raw(b"")
+
+
+def recognises(content: Content) -> bool:
+    if content.start == "[":
+        return all(f'"{key}"' in content.text[:100_000] for key in ("image_id", "category_id"))
+    return (
+        content.start == "{"
+        and content.has_keys("images")
+        and (content.has_keys("file_name") or content.has_keys("coco_url") or content.has_keys("categories"))
+    )
+
+
+def read(content: Content, options: ReadOptions) -> Labels:
+    labels = Labels(ids_only=content.start == "[")
+    dataset = _results(content) if labels.ids_only else content.json(Dataset)
+    _refuse_lost_raters(dataset)
+    names = [_name(image) for image in dataset.images]
+    annotations, image = _join_images(dataset)
+    if not labels.ids_only:
+        labels.class_ids = {str(category.id): str(category.name) for category in dataset.categories}
+        labels.image_ids = dict(zip(map(str, map(attrgetter("id"), dataset.images)), names, strict=True))
+    page = _make_pages(dataset.images, names, annotations, image, labels)
+    if any(map(attrgetter("score"), annotations)):
+        confident = _column(annotations, "score", missing=math.inf) >= options.min_score
+        labels.notes.append(f"Shapes with a score under {options.min_score:g} are left out; see --min-score.")
+        annotations, page = list(compress(annotations, confident.tolist())), page[confident]
+    labels.table = _table(annotations, page, dataset.categories, labels)
+    return labels
+
+
+def _results(content: Content) -> Dataset:
+    annotations = content.json(list[Annotation])
+    ids = dict.fromkeys(map(attrgetter("image_id"), annotations))
+    return Dataset([Image(id, id) for id in dict.fromkeys(map(str, ids))], annotations)
+
+
+def _refuse_lost_raters(dataset: Dataset) -> None:
+    names = [image.file_name for image in dataset.images] if b"Label Studio" in bytes(dataset.info) else []
+    if len(set(names)) < len(names):
+        raise InputError(
+            "this is Label Studio's COCO export, which has an image once for each "
+            "annotation but does not say "
+            "who made it. Export the project as JSON instead"
+        )
+
+
+def _name(image: Image) -> str:
+    if (name := image.file_name or image.coco_url or image.id) is None:
+        raise InputError("an image has neither a file_name nor an id")
+    return str(name)
+
+
+def _look_up(values: Iterable[Id | None], ids: Sequence[Id | None]) -> Ints:
+    """Each value's place among some ids, or -1. 7 and "7" are the same id."""
+    index: dict[Id | None, int] = {str(id): n for n, id in enumerate(ids)}
+    index |= {
+        int(id): n for id, n in index.items() if isinstance(id, str) and id.isdecimal() and len(id) < 20
+    }
+    return np.fromiter(map((index | {id: n for n, id in enumerate(ids)}).get, values, repeat(-1)), np.int64)
+
+
+def _join_images(dataset: Dataset) -> tuple[list[Annotation], Ints]:
+    """All annotations, also those nested in images, and the image of each."""
+    images, annotations = dataset.images, dataset.annotations
+    ids = list(map(attrgetter("id"), images))
+    if annotations and len(set(ids)) < len(ids):
+        owners: dict[Id | None, Image] = {}
+        for each in images:
+            if _name(other := owners.setdefault(each.id, each)) != _name(each):
+                raise InputError(
+                    f"the images {_name(other)!r} and {_name(each)!r} both have the id {each.id!r}"
+                )
+    image = _look_up(map(attrgetter("image_id"), annotations), ids)
+    if (image < 0).any():
+        stray = annotations[image.argmin()]
+        raise InputError(
+            f"annotation {stray.id} is on the image_id {stray.image_id!r}, which is not in images"
+        )
+    if not annotations and any(nested := list(map(attrgetter("annotations"), images))):
+        return [each for own in nested for each in own], np.repeat(
+            np.arange(len(images)), list(map(len, nested))
+        )
+    listed = set(image.tolist()) if any(map(attrgetter("annotations"), images)) else None
+    extra = (
+        [(n, a) for n, each in enumerate(images) if n not in listed for a in each.annotations]
+        if listed
+        else []
+    )
+    return annotations + [a for _, a in extra], np.append(image, np.array([n for n, _ in extra], np.int64))
+
+
+def _make_pages(
+    images: list[Image], names: list[str], annotations: list[Annotation], image: Ints, labels: Labels
+) -> Ints:
+    """Add a page for each image and rater. Returns each annotation's page."""
+    widths, heights = (_column(images, side, missing=0) for side in ("width", "height"))
+    check_coordinate(np.abs([widths, heights]).max(initial=0))
+    sized = list(zip(names, widths.astype(int).tolist(), heights.astype(int).tolist(), strict=True))
+    named = [key for key in ("rater_id", "rater") if set(map(attrgetter(key), annotations)) - {None}]
+    if not named and not any(map(attrgetter("rater_list"), images)):
+        labels.pages = [Page(name, width, height, maybe_unseen=True) for name, width, height in sized]
+        return _merge_repeats(labels, image)
+    raters = list(map(attrgetter(named[0] if named else "rater"), annotations))
+    if None in raters:
+        raise InputError(
+            f"annotation {annotations[raters.index(None)].id} has no rater_id, but the file has raters"
+        )
+    lists: dict[str, set[str]] = {}
+    for name, each in zip(names, images, strict=True):
+        if each.rater_list is not None:
+            lists.setdefault(name, set()).update(map(str, each.rater_list))
+    if len(lists) < len(set(names)):
+        labels.notes.append("Without a rater_list, an image counts only for the raters who drew on it.")
+    size_of = {name: size for name, *size in sized}
+    assigned = [(name, rater) for name, own in lists.items() for rater in sorted(own)]
+    drawn = zip(map(names.__getitem__, image.tolist()), map(str, raters), strict=True)
+    pairs, page = numbered([*assigned, *drawn])
+    for name, rater in pairs[len(assigned) :]:
+        if name in lists:
+            labels.warn(
+                "Raters who drew on an image but are not in its rater_list were counted", f"{rater} on {name}"
+            )
+    labels.pages = [Page(name, size_of[name][0], size_of[name][1], rater) for name, rater in pairs]
+    return page[len(assigned) :]
+
+
+def _merge_repeats(labels: Labels, image: Ints) -> Ints:
+    """An image that is listed twice is one page, unless both entries have shapes."""
+    names, index = numbered(map(attrgetter("image"), labels.pages))
+    if len(names) == len(labels.pages):
+        return image
+    if (twice := np.bincount(index[np.unique(image)], minlength=1) > 1).any():
+        raise InputError(
+            f"the image {names[twice.argmax()]!r} is listed twice, each time with "
+            "annotations. If those are two "
+            "raters' work, give each a file, or each annotation a rater_id"
+        )
+    labels.pages = list({page.image: page for page in labels.pages}.values())
+    return index[image]
+
+
+def _column(records: Sequence[object], name: str, *, missing: float = math.nan) -> Floats:
+    column = np.fromiter(map(attrgetter(name), records), np.float64, len(records))
+    column[np.isnan(column)] = missing
+    return column
+
+
+def _table(annotations: list[Annotation], page: Ints, categories: list[Category], labels: Labels) -> Table:
+    ids, label = numbered(map(attrgetter("category_id"), annotations))
+    by_id = {str(category.id): category for category in categories}
+    if len({(str(category.id), category.name) for category in categories}) > len(by_id):
+        raise InputError("two categories have the same id")
+    for id in ids:
+        if categories and id is not None and str(id) not in by_id:
+            labels.warn("Category ids that are not in categories became classes of their own", str(id))
+    names = [FOREGROUND_NAME if id is None else labels.class_ids.get(str(id), str(id)) for id in ids]
+    box = _boxes(annotations)
+    outline = np.full(len(annotations), None)
+    shaped = np.zeros(len(annotations), bool)
+    for name in ("segmentation", "keypoints", "attributes", "segments_info"):
+        if any(map(attrgetter(name), annotations)):
+            shaped |= np.fromiter(map(bool, map(attrgetter(name), annotations)), bool)
+    for row in np.flatnonzero(shaped).tolist():
+        annotation, category = annotations[row], by_id.get(str(ids[label[row]]))
+        points = tuple(map(str, category.keypoints or ())) if category else ()
+        try:
+            if shape := read_outline(annotation, labels.pages[page[row]], points):
+                outline[row], box[row] = shape.outline, shape.box
+        except ValueError as error:
+            raise InputError(
+                f"annotation {annotation.id} on {labels.pages[page[row]].image!r}: {error}"
+            ) from None
+    drawn = _set_aside_boxless(annotations, box, page, names, label, labels)
+    own = whole_numbers(list(map(attrgetter("id"), annotations)))
+    rows = slice(None) if drawn.all() else drawn
+    return Table(
+        page[rows], label[rows], names, box[rows], outline[rows], np.arange(len(box))[rows], own[rows]
+    )
+
+
+def _boxes(annotations: list[Annotation]) -> Floats:
+    boxes = list(map(attrgetter("bbox"), annotations))
+    if not all(boxes):
+        boxes = [box or Annotation().bbox for box in boxes]
+    box = np.column_stack(
+        [np.fromiter(map(attrgetter(side), boxes), np.float64, len(boxes)) for side in "xywh"]
+    )
+    box[:, 2:] += box[:, :2]
+    return box
+
+
+def _set_aside_boxless(
+    annotations: list[Annotation], box: Floats, page: Ints, names: list[str], label: Ints, labels: Labels
+) -> Bools:
+    """Which annotations are shapes. Where none is, they label whole images."""
+    drawn = np.ones(len(box), bool)
+    if not len(box) or (box.min() >= -MAX_COORDINATE and box.max() <= MAX_COORDINATE):
+        return drawn
+    for row in np.flatnonzero(~(np.abs(box) <= MAX_COORDINATE).all(axis=1)).tolist():
+        if annotations[row].bbox not in (None, Annotation().bbox) or not np.isnan(box[row]).all():
+            raise InputError(
+                f"annotation {annotations[row].id} on "
+                f"{labels.pages[page[row]].image!r} has a bbox that is not "
+                f"four numbers within ±{MAX_COORDINATE:,}"
+            )
+        drawn[row] = False
+    if drawn.any():
+        for row in np.flatnonzero(~drawn).tolist():
+            labels.warn(
+                "Annotations without a box or any other shape were left out", f"id {annotations[row].id}"
+            )
+        return drawn
+    answers: dict[int, set[str]] = {}
+    for own, name in zip(page.tolist(), label.tolist(), strict=True):
+        answers.setdefault(own, set()).add(names[name])
+    for own, chosen in answers.items():
+        labels.pages[own].tags = {"": "|".join(sorted(chosen))}
+    return drawn

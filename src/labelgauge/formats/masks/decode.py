@@ -1,0 +1,135 @@
+"""From an image, NumPy or NIfTI file, or an array in memory, to a raster."""
+
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from labelgauge.errors import InputError
+from labelgauge.formats import limits
+from labelgauge.formats.files import File
+from labelgauge.formats.masks.nifti import Turn, read_volume
+from labelgauge.formats.masks.values import Raster, raster_of, raster_of_colours
+from labelgauge.formats.memory import Held
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+Origin = File | Held
+
+_CONTAINERS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
+_EXIF_ORIENTATION = 0x0112
+
+
+def decode(origin: Origin, turn: Turn | None = None) -> Raster:
+    if isinstance(origin, Held):
+        return raster_of(origin.array)
+    if origin.suffix == ".nii":
+        return read_volume(origin, turn)
+    data = origin.read()
+    if data.startswith(b"\x93NUMPY"):
+        return _decode_npy(data)
+    with _opened(data) as image:
+        return _decode_pages(image) if image.format in ("TIFF", "GIF") else _decode_page(image)
+
+
+def decode_patch(data: bytes) -> Raster:
+    """An image that a label file embeds."""
+    with _opened(data) as image:
+        return _decode_page(image)
+
+
+def size_of(origin: Origin | Callable[[], bytes]) -> tuple[int, int]:
+    """The width and height of a mask, or of a photo as it is shown."""
+    if isinstance(origin, Held) or (isinstance(origin, File) and origin.suffix in (".npy", ".nii")):
+        height, width = decode(origin).pixels.shape[-2:]
+        return width, height
+    with _opened(origin.read() if isinstance(origin, File) else origin()) as image:
+        turned = "exif" in image.info and image.getexif().get(_EXIF_ORIENTATION, 1) in (5, 6, 7, 8)
+        return (image.height, image.width) if turned else image.size
+
+
+@contextmanager
+def _opened(data: bytes) -> Iterator["Image"]:
+    from PIL import Image, UnidentifiedImageError
+
+    if Image.MAX_IMAGE_PIXELS and Image.MAX_IMAGE_PIXELS < limits.MAX_PIXELS:
+        Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS  # Pillow's own limit is below 100 megapixels
+    try:
+        image = Image.open(io.BytesIO(data), formats=_CONTAINERS)
+        limits.check_pixels(image.size[::-1])
+        yield image
+    except InputError:
+        raise
+    except UnidentifiedImageError:
+        raise InputError("it is not an image, or its start is damaged") from None
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise InputError(f"it is over the limit of {limits.MAX_PIXELS:,} pixels. Cut it into tiles") from None
+    except Exception as error:  # Pillow's decoders raise many kinds
+        raise InputError(f"the image is damaged or cut short ({error})") from None
+
+
+def _decode_page(image: "Image") -> Raster:
+    if image.format in ("JPEG", "MPO"):
+        return Raster(np.asarray(image.convert("L")), lossy=True)
+    if image.mode == "P" and not ("transparency" in image.info and image.getcolors(2)):
+        return Raster(np.asarray(image), palette=bytes(image.getpalette() or ()) or None)
+    if image.mode in ("L", "1"):
+        return Raster(np.frombuffer(image.tobytes("raw", "L"), np.uint8).reshape(image.height, image.width))
+    if image.mode[0] in "IF":
+        return raster_of(np.asarray(image))
+    if image.mode == "RGB":
+        packed = np.frombuffer(image.tobytes("raw", "RGBX"), "<u4").reshape(image.height, image.width)
+        return Raster(packed & 0xFFFFFF, coloured=True)
+    return raster_of_colours(np.asarray(image.convert("RGBA")).view("<u4")[..., 0])
+
+
+def _decode_pages(image: "Image") -> Raster:
+    """Pages of one size are a volume. Smaller ones after the first are its previews."""
+    first, pages = _decode_page(image), getattr(image, "n_frames", 1)
+    if pages == 1:
+        return first
+    if image.format == "GIF":
+        raise InputError(f"it is an animation of {pages} frames. Save a volume as TIFF or NIfTI")
+    image.seek(1)
+    if image.height < len(first.pixels):
+        return first
+    limits.check_pixels((pages, *first.pixels.shape))
+    volume = np.empty((pages, *first.pixels.shape), first.pixels.dtype)
+    volume[0] = first.pixels
+    for index in range(1, pages):
+        image.seek(index)
+        page = _decode_page(image)
+        if (page.pixels.shape, page.palette, page.coloured) != (
+            volume.shape[1:],
+            first.palette,
+            first.coloured,
+        ):
+            raise InputError(f"its page {index + 1} differs from the first in size or colours")
+        volume = volume.astype(np.result_type(volume, page.pixels), copy=False)
+        volume[index] = page.pixels
+    return replace(first, pixels=volume)
+
+
+def _decode_npy(data: bytes) -> Raster:
+    from numpy.lib import format
+
+    stream = io.BytesIO(data)
+    try:
+        is_first = format.read_magic(stream) == (1, 0)
+        shape, fortran, dtype = (format.read_array_header_1_0 if is_first else format.read_array_header_2_0)(
+            stream
+        )
+        array = (
+            np.ndarray(shape, dtype, data, stream.tell(), order="F" if fortran else "C")
+            if not dtype.hasobject
+            else None
+        )
+    except Exception as error:  # a damaged header raises many kinds
+        raise InputError(f"it is not a whole NumPy array ({error})") from None
+    if array is None:
+        raise InputError("it holds pickled objects, which are not loaded. Save the mask's array alone")
+    return raster_of(array)
