@@ -315,3 +315,48 @@ def test_restore_never_replaces_an_edited_file(key, tmp_path):
     with pytest.raises(lg.InputError, match="is in the way"):
         lg.collect(key, sources, restore=tmp_path / "restored")
     assert contents(tmp_path / "restored") == before
+
+
+def test_times_under_the_blind_names_equal_those_under_the_original_ones(key, tmp_path):
+    rows = [
+        (r, copy, f"2025-03-03T09:{n:02}:00")
+        for r, own in batches_in(key).items()
+        for n, copy in enumerate(own)
+    ]
+    blind = "rater,image,time\n" + "".join(f"{r},{copy['file']},{time}\n" for r, copy, time in rows)
+    plain = "rater,image,round,time\n" + "".join(
+        f'{r},"{c["image"]}",{c["round"]},{time}\n' for r, c, time in rows
+    )
+    write(tmp_path, [("blind.csv", blind), ("plain.csv", plain)])
+    sources = returned(key)
+    one, other = (
+        lg.collect(key, sources, timing=tmp_path / name).run.study for name in ("blind.csv", "plain.csv")
+    )
+    assert not np.isnan(one.coverage.time).any()
+    assert np.array_equal(one.coverage.time, other.coverage.time)
+    assert np.array_equal(*([each.image, each.labelling, each.time] for each in (one.stamps, other.stamps)))
+
+
+def test_photos_that_differ_only_in_extension_and_files_in_a_legacy_encoding_are_restored(tmp_path):
+    photos, key = (
+        make_photos(tmp_path / "photos", ["é.jpg", "é.png", "b.jpg", "c.jpg"]),
+        tmp_path / "key.json",
+    )
+    lg.plan(photos, raters="A", key=key, output=tmp_path / "batches", sample="é.jpg,é.png")
+    for n, copy in enumerate(batches_in(key)["A"]):
+        shape = {"label": "猫", "shape_type": "rectangle", "points": [[n, 0], [50, 50]]}
+        remark = f"compare {copy['file'][:-4]} again"
+        labels = {
+            "shapes": [shape],
+            "imagePath": f"..\\A\\{copy['file']}",
+            "imageData": None,
+            "remark": remark,
+        }
+        text = json.dumps({**labels, "imageWidth": 96, "imageHeight": 72}, ensure_ascii=False)
+        write(tmp_path / "A", [(f"{copy['file'][:-4]}.json", text.encode("gbk"))])
+    result = lg.collect(key, tmp_path / "A", encoding="gbk", restore=tmp_path / "restored")
+    assert result.overview.images == 2
+    assert same_figures(lg.check(tmp_path / "restored/study.toml"), result)
+    restored = json.loads((tmp_path / "restored/A/é.png.json").read_bytes())
+    assert (restored["imagePath"], restored["remark"]) == ("é.png", "compare é again")
+    assert restored["shapes"][0]["label"] == "猫"

@@ -3,6 +3,7 @@
 import json
 import os
 import threading
+from contextlib import closing
 from dataclasses import replace
 
 import numpy as np
@@ -202,7 +203,7 @@ def test_drift_alerts_once_for_each_alarm_even_if_its_image_moves():
 
     def raised(*alarms):
         table = Table.from_rows(
-            [{"rater": rater, "image": image} for rater, image in alarms], ["rater", "image"]
+            [{"rater": rater, "image": image} for rater, image in alarms], ["rater", "image", "reading"]
         )
         new = alerts.new_in(replace(result, tables=result.tables | {"drift_alarms": lambda: table}))
         return [alert.subject for alert in new]
@@ -210,3 +211,21 @@ def test_drift_alerts_once_for_each_alarm_even_if_its_image_moves():
     assert raised(("B", "7")) == ["B"]
     assert raised(("B", "8")) == raised() == raised(("B", "7")) == []
     assert raised(("A", "9"), ("B", "7"), ("B", "30")) == ["A", "B"]
+
+
+def test_a_rater_who_slips_raises_a_drift_alert(tmp_path):
+    def files(missed):
+        habits = {"A": Habits(missed=0.05), "B": Habits(missed=missed), "C": Habits(missed=0.05)}
+        study = simulate(images=90, raters=habits, kind="boxes", difficulty_spread=0)
+        return [
+            (f"{r}/{name}", data)
+            for n, r in enumerate("ABC")
+            for name, data in write_labelling(study, n, "labelme")
+        ]
+
+    write(tmp_path, [each for each in files(0.05) if each[0][2:] < "plant_71"])
+    with closing(lg.watch([tmp_path / rater for rater in "ABC"])) as updates:
+        assert not next(updates).alerts
+        write(tmp_path, [each for each in files(0.6) if each[0][2:] >= "plant_71"])
+        (alert,) = [alert for alert in next(updates).alerts if (alert.kind, alert.subject) == ("drift", "B")]
+    assert "The agreement of B is down" in alert.message

@@ -23,6 +23,7 @@ from labelgauge.options.reading import ReadOptions
 from labelgauge.protocol.key import read_key
 from labelgauge.protocol.restore import restored_files
 from labelgauge.protocol.returns import Returns, Slots, assume_empty, set_photos_aside, sort_returns
+from labelgauge.protocol.timing import has_blind_names, with_blind_timing
 from labelgauge.protocol.unmix import as_read, implied_by_key, under_original_names, unmixed
 from labelgauge.study import Study, UnsurveyedValueError
 from labelgauge.workers import Progress
@@ -54,7 +55,11 @@ def collect(
     returned, photos = _read(request, Slots.of(plan), reading, context)
     returns = sort_returns(returned, plan, ground_truth=context.options.ground_truth)
     assume_empty(returns, plan, context.options.no_file)
-    inputs = {os.fspath(key), *(file.path for source in reading.sources for file in source.files)}
+    inputs = {
+        os.fspath(key),
+        *request.settings.inputs.timing,
+        *(file.path for source in reading.sources for file in source.files),
+    }
     if restore is not None:
         _restore(restore, returned, returns, context.options, inputs)
     _unmix(reading, returns, photos, context)
@@ -63,7 +68,7 @@ def collect(
         study = reading.assemble(
             context, survey_all=survey_all, implied=implied_by_key(returns, reading.sources)
         )
-        return _check(request, as_read(study), tuple(returns.warnings(plan)))
+        return _check(*_timed(request, as_read(study), returns.slots), tuple(returns.warnings(plan)))
 
     try:
         result = measure(survey_all=False)
@@ -131,6 +136,16 @@ def _unmix(reading: Reading, returns: Returns, photos: list[File], context: Cont
             f"Where a rater has no file ({counted(len(returns.empty), 'image')}), the image counts as empty; "
             "see --no-file."
         )
+
+
+def _timed(request: Request, study: Study, slots: Slots) -> tuple[Request, Study]:
+    """Times under blind names are added here. Those under original names are left to the check."""
+    settings = request.settings
+    timing, encoding = settings.inputs.timing, settings.reading.encoding
+    if not timing or not has_blind_names(timing, slots, encoding=encoding):
+        return request, study
+    untimed = replace(request, settings=replace(settings, inputs=replace(settings.inputs, timing=())))
+    return untimed, with_blind_timing(study, timing, slots, encoding=encoding)
 
 
 def _check(request: Request, study: Study, warnings: tuple[str, ...]) -> Result:

@@ -15,7 +15,7 @@ from labelgauge.formats.sources import Sources
 from labelgauge.workers import Progress
 
 SHORTEST_PAUSE_SECONDS = 0.1
-PAUSE_PER_LOOK = 2
+PAUSE_PER_LOOK = 3
 """Where looking at all files takes long, the pause is so many times as long."""
 
 

@@ -48,9 +48,14 @@ def _stop_on_signals() -> threading.Event:
     """The first Ctrl-C finishes the report. A second one leaves the report before it."""
     stop = threading.Event()
 
+    def finish() -> None:
+        stop.set()
+        if sys.stderr.isatty():
+            say(" Finishing. Ctrl-C again stops at once.", style="dim", stderr=True)
+
     def on_signal(*_: object) -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
-        threading.Thread(target=stop.set).start()  # this thread may be holding the event's lock
+        threading.Thread(target=finish).start()  # this thread may be holding the event's lock
 
     for name in "SIGINT", "SIGTERM", "SIGBREAK":
         if hasattr(signal, name):

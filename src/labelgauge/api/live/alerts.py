@@ -42,11 +42,11 @@ class Alerts:
         """Alarms go by their number: as images arrive, a chart's limits move, and its alarms with them."""
         alarms = defaultdict(list)
         for row in result.tables.get("drift_alarms", ()):
-            alarms[row["rater"] if isinstance(row["rater"], str) else " and ".join(row["rater"])].append(row)
+            alarms[row["rater"]].append(row)
         for rater, rows in alarms.items():
             if len(rows) > self._alarms.get(rater, 0):
                 self._alarms[rater] = len(rows)
-                yield Alert("drift", rater, f"Drift: {rater}'s chart signals at {rows[-1]['image']}.")
+                yield Alert("drift", rater, "Drift at {image}: {reading}".format_map(rows[-1]))
 
 
 def _missed(result: Result) -> Iterator[Alert]:
