@@ -41,6 +41,7 @@ def infer(run: Run, counts: dict[str, Counts], measurement: Measurement) -> Summ
     found = {name: run.property_of_images(name) for name in run.settings.inference.by}
     properties = {name: np.where(values == "", NO_VALUE, values) for name, values in found.items()}
     timeline = Timeline(run.study)
+    measurement.summary  # noqa: B018  Made now, it is shared with the result; made later, it is made twice.
     tables: Makers = {"images_needed": partial(images_needed, measurement)}
     if counts.get("objects") or counts.get("pixels"):
         tables["tests"] = partial(_tests, run, measurement, properties, timeline)
@@ -58,7 +59,7 @@ def _over_time(counts: dict[str, Counts], timeline: Timeline, block_of: Ints | N
     if timeline.known and len(scores.table):
         fatigue = Fatigue(scores, partial(granularities, counts, block_of), timeline)
         tables |= {"fatigue": fatigue.table, "fatigue_points": fatigue.point_table}
-    if len((drift := Drift(scores, timeline)).points):
+    if (drift := Drift(scores, timeline)).possible:
         tables |= {"drift": drift.table, "drift_alarms": drift.alarm_table, "drift_shifts": drift.shift_table}
     return tables
 
@@ -66,7 +67,7 @@ def _over_time(counts: dict[str, Counts], timeline: Timeline, block_of: Ints | N
 def _tests(run: Run, measurement: Measurement, properties: Mapping[str, Array], timeline: Timeline) -> Table:
     table, images = _per_image(measurement), run.study.images
     number = dict(zip(images.tolist(), range(len(images)), strict=True))
-    image = np.array([number[name] for name in table["image"].tolist()], np.int64)
+    image = np.fromiter(map(number.__getitem__, table["image"].tolist()), np.int64)
     if (block_of := run.blocks[1]) is not None:
         table = table.assign(block=block_of[image])
     values = PerImage.of(table.assign(**{f"by {name}": own[image] for name, own in properties.items()}))
@@ -97,7 +98,9 @@ def _per_image(measurement: Measurement) -> Table:
     parts = [pixels.take(np.equal(pixels["class"], np.array(None)) == one_class)]
     if "objects" in measurement.overview.analyses:
         images = measurement.tables["images"]
-        wanted = np.array([metric in _TESTED for metric in images["metric"].tolist()], bool)
-        parts.append(images.take(wanted).where(round=None).assign(iou=np.nan, ring_radius=None))
+        wanted = np.fromiter(map(_TESTED.__contains__, images["metric"].tolist()), bool)
+        parts.append(
+            images.take(np.flatnonzero(wanted)).where(round=None).assign(iou=np.nan, ring_radius=None)
+        )
     columns = ("image", "metric", "raters", "region", "ring_radius", "value", "iou")
     return Table.concat([Table({name: part[name] for name in columns}) for part in parts])

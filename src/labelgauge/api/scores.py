@@ -3,7 +3,7 @@
 import numpy as np
 
 from labelgauge.arrays import Ints, ratio, sums
-from labelgauge.inference.scores import Agreement, by_block
+from labelgauge.inference.scores import Agreement, by_block, rows_where
 from labelgauge.objects.matching import first_rounds
 from labelgauge.result.counts import Counts
 from labelgauge.study import Study
@@ -31,7 +31,7 @@ def granularities(counts: dict[str, Counts], block_of: Ints | None) -> dict[str,
         if np.isfinite(pooled).any():
             value = ratio(members[metric], around * np.nanmedian(pooled))
             table = Table({"image": members["image"], "rater": rater, "value": value})
-            tables[metric] = by_block(table.take(np.flatnonzero(around)), block_of)
+            tables[metric] = by_block(rows_where(table, around > 0), block_of)
     return tables
 
 

@@ -15,15 +15,29 @@ from labelgauge.table import Table
 
 
 class Drift:
-    """The charts of a study. `points` has each charted image of each rater, in order of their work."""
+    """The charts of a study. Nothing is worked out until a table is asked for."""
 
     def __init__(self, scores: Scores, timeline: Timeline) -> None:
-        self._study, self._score, self._has_peers = timeline.study, scores.name, scores.has_peers
+        self._study, self._timeline = timeline.study, timeline
+        self._score, self._has_peers = scores.name, scores.has_peers
         points = scores.table.assign(partner=scores.table["rater"]) if scores.pairs is None else scores.pairs
-        time = timeline.finished(points["image"], points["rater"])[0]
-        if scores.pairs is not None:
-            time = np.fmax(time, timeline.finished(points["image"], points["partner"])[0])
-        self.points = _in_order(points.assign(series=group(points["rater"], points["partner"])[0], time=time))
+        series = group(points["rater"], points["partner"])[0]
+        self._unordered, self._long = points.assign(series=series), np.bincount(series) > FIRST_BASELINE
+
+    @property
+    def possible(self) -> bool:
+        return bool(self._long.any())
+
+    @cached_property
+    def points(self) -> Table:
+        """Each charted image of each rater, in order of their work."""
+        points = self._unordered
+        time = self._timeline.finished(points["image"], points["rater"])[0]
+        if (points["partner"] != points["rater"]).any():
+            time = np.fmax(time, self._timeline.finished(points["image"], points["partner"])[0])
+        order, since = _in_order(points["series"], points["image"], time)
+        charted = self._long[points["series"][order]]
+        return points.assign(time=time).take(order[charted]).assign(since=since[charted])
 
     @cached_property
     def chart(self) -> Chart:
@@ -108,14 +122,14 @@ class Drift:
         return {
             "rater": objects([" and ".join(each) for each in raters]),
             "raters": objects(raters),
-            "order": objects(["name", "time"])[np.isfinite(self.points["time"][rows]) * 1],
+            "order": objects(["name", "time"])[np.isfinite(self.points["since"][rows]) * 1],
             "score": np.full(len(rows), self._score, object),
         }
 
     def _beginning(self, onset: Ints) -> dict[str, Array]:
         return {
             "from_image": self._study.images[self.points["image"][onset]],
-            "from_time": as_text(self.points["time"][onset]),
+            "from_time": as_text(self.points["since"][onset]),
         }
 
     def _reading(self, row: dict[str, Any]) -> str:
@@ -132,14 +146,19 @@ class Drift:
         return " ".join([*sentences, "Look before you judge: steady work also raises an alarm now and then."])
 
 
-def _in_order(points: Table) -> Table:
-    """Sort each series by time where most of it has times of its own, else by name. Drop those too short."""
-    series, time = points["series"], points["time"]
-    order = np.lexsort((time, series)) if np.isfinite(time).any() else np.argsort(series, kind="stable")
+def _in_order(series: Ints, image: Ints, time: Floats) -> tuple[Ints, Floats]:
+    """Sort each series by time, or by name unless most of it has times of its own. Also gives the times used.
+
+    An image without a time, such as one on which nothing was drawn, follows the one before it by name.
+    """
+    order = group(series, image)[1]
     series, time = series[order], time[order]
-    by_time = (2 * sums(series, np.isfinite(time) & starts_run(time), 0) > np.bincount(series))[series]
-    named = np.flatnonzero(~by_time)
-    order[named] = order[named][group(series[named], points["image"][order[named]])[1]]
-    kept = ~by_time | np.isfinite(time)
-    kept &= sums(series, kept, 0)[series] > FIRST_BASELINE
-    return points.take(order[kept]).assign(time=np.where(by_time, time, np.nan)[kept])
+    if not (known := np.isfinite(time)).any():
+        return order, time
+    last = np.maximum.accumulate(np.arange(len(time)) * (known | starts_run(series)))
+    earliest = np.fmin.reduceat(time, np.flatnonzero(starts_run(series)))
+    time = np.fmax(time[last], earliest[series])
+    by_time = np.lexsort((time, series))
+    timed = (2 * sums(series, starts_run(time[by_time]), 0) > np.bincount(series))[series]
+    timed &= np.isfinite(time)
+    return np.where(timed, order[by_time], order), np.where(timed, time[by_time], np.nan)

@@ -9,7 +9,7 @@ import numpy as np
 from labelgauge.arrays import Array, Bools, group, objects, sums
 from labelgauge.inference.periods import Timeline
 from labelgauge.inference.readings import LEVEL
-from labelgauge.inference.scores import Scores
+from labelgauge.inference.scores import Scores, rows_where
 from labelgauge.statistics.significance import holm
 from labelgauge.statistics.slopes import Slopes, slopes
 from labelgauge.table import Table
@@ -33,8 +33,7 @@ class Fatigue:
         for name, points in measures.items():
             time, period = self._timeline.finished(points["image"], points["rater"])
             hours = (time - self._timeline.periods["start"][period]) / 3600
-            known = np.isfinite(hours + points["value"])
-            timed[name] = points.assign(period=period, hours=hours).take(np.flatnonzero(known))
+            timed[name] = rows_where(points.assign(period=period, hours=hours), np.isfinite(hours))
         return timed
 
     def point_table(self) -> Table:

@@ -102,7 +102,7 @@ def compare_first(
     names = list(present) if order is None else [name for name in order if name in present]
     k = min(FIRST_IMAGES, len(names) // 2) if k is None else k
     chosen = set(names[:k])
-    early = np.array([name in chosen for name in values.table["image"].tolist()], bool)
+    early = np.fromiter(map(chosen.__contains__, values.table["image"].tolist()), bool)
     name = f"the first {len(chosen)} images" + (ordered_by and f" by {ordered_by}")
 
     def trials() -> Iterator[Trial]:
@@ -148,7 +148,7 @@ def _families(figures: dict[Figure, Ints]) -> dict[Figure, dict[tuple[str, ...],
 
 def _bounded(figures: dict[Figure, Ints]) -> dict[Figure, Ints]:
     """Where a metric has many raters or pairs, their mean on each image stands in for them."""
-    families, bounded = _families(figures), {}
+    families, bounded = _families(figures), dict[Figure, Ints]()
     crowded = {(family.metric, family.raters) for family, members in families.items() if len(members) > FEW}
     for family, members in families.items():
         if (family.metric, family.raters) in crowded:

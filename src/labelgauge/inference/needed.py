@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from labelgauge.arrays import Floats
+from labelgauge.arrays import Floats, Ints
 from labelgauge.errors import counted
 from labelgauge.findings.verdict import judge, judged_rows
 from labelgauge.result.measurement import Measurement
@@ -15,8 +15,9 @@ from labelgauge.table import Table
 LARGEST_GROWTH = 100
 """A forecast for a study more than so many times as large would be guesswork."""
 ROUND_NUMBERS = np.unique(np.outer(10 ** np.arange(8), [*range(1, 20), *range(20, 100, 5)]))
-MOST_FIGURES = 40
+MOST_FIGURES = 8
 """Only the figures that are nearest to failing are forecast."""
+_COUNTS = np.array([*range(13), 15, 20, 30, 50, 100, 1000])
 FIGURE = ("metric", "raters", "class", "region", "value", "low", "high", "limit")
 COLUMNS = (
     "name",
@@ -71,7 +72,7 @@ def _chances(row: dict[str, Any], growth: Floats) -> tuple[Floats, Floats]:
     """That one figure will pass, and that it will fail."""
     value, limit, trials = row["value"], row["limit"], row["trials"]
     scale = COEFFICIENT if row["metric"].startswith(("kappa", "alpha")) else SHARE
-    error, blocks = row["error"], (row["blocks"] * growth).astype(np.int64)
+    error, blocks = row["error"], _rounded(row["blocks"] * growth)
     # A decision is near only when the value is near the limit, so the interval is taken from there.
     low, high = interval(np.full(len(growth), limit), error / np.sqrt(growth), blocks, scale)
     above, below = limit - low, high - limit
@@ -87,6 +88,12 @@ def _chances(row: dict[str, Any], growth: Floats) -> tuple[Floats, Floats]:
         return np.where(distance > 0, tail, 1 - tail)
 
     return beyond(limit + above - value), beyond(value - limit + below)
+
+
+def _rounded(blocks: Floats) -> Ints:
+    """Down to few distinct counts, each of which costs a t quantile."""
+    counts: Ints = _COUNTS[_COUNTS.searchsorted(blocks, "right") - 1]
+    return counts
 
 
 def _reading(row: dict[str, Any], *, forecast: bool) -> str:

@@ -66,13 +66,7 @@ class PerImage:
         numeric = ("value", "iou", "ring_radius")
         table = table.assign(**{name: _numbers(table, name) for name in numeric if name in table.columns})
         table = table.take(np.isfinite(table["value"]) & _headline(table))
-        radius = np.nan_to_num(table.columns.get("ring_radius", np.full(len(table), -1)), nan=-1)
-        columns = [table.columns.get(key, np.full(len(table), None)) for key in Figure._fields[:3]]
-        figure, names = numbered(zip(*map(_hashable, columns), radius.tolist(), strict=True))
-        figures = [
-            Figure(metric, _raters(raters), region, int(own) if own >= 0 else None)
-            for metric, raters, region, own in names
-        ]
+        figure, figures = _figures(table)
         image = numbered(table["image"].tolist())[0]
         block = numbered(table["block"].tolist())[0] if "block" in table.columns else image
         return cls(table, figures, figure, image, block)
@@ -106,7 +100,7 @@ def describe(table: TableLike, *, by: str | None = None, limit: float = 0.75) ->
     [0.5]
     """
     values = PerImage.of(table, *filter(None, [by]))
-    part, names = numbered(_hashable(values.table[by]) if by else [None] * len(values.table))
+    part, names = numbered(_cells(values.table[by]) if by else [None] * len(values.table))
 
     def described() -> Iterator[dict[str, Any]]:
         for figure, rows in values.rows().items():
@@ -123,14 +117,27 @@ def describe(table: TableLike, *, by: str | None = None, limit: float = 0.75) ->
 
 def numbered(items: Iterable[Hashable]) -> tuple[Ints, list[Any]]:
     """Each item's number, in order of first appearance; and the distinct items."""
-    seen: dict[Hashable, int] = {}
-    return np.array([seen.setdefault(item, len(seen)) for item in items], np.int64), list(seen)
+    cells = list(items)
+    number = {item: n for n, item in enumerate(dict.fromkeys(cells))}
+    return np.fromiter(map(number.__getitem__, cells), np.int64, len(cells)), list(number)
 
 
 def split(index: Ints, count: int) -> list[Ints]:
     """The rows that have each number."""
     stops = np.cumsum(np.bincount(index, minlength=count))
     return np.split(np.argsort(index, kind="stable"), stops)[:count]
+
+
+def _figures(table: Table) -> tuple[Ints, list[Figure]]:
+    keys = {key: table.columns.get(key, np.full(len(table), None)) for key in Figure._fields}
+    keys["ring_radius"] = np.nan_to_num(keys["ring_radius"].astype(np.float64), nan=-1)
+    figure, member = group(*(numbered(column.tolist())[0] for column in keys.values()))
+    rows = zip(*(_cells(column[member]) for column in keys.values()), strict=True)
+    into, figures = numbered(
+        Figure(metric, _raters(raters), region, int(radius) if radius >= 0 else None)
+        for metric, raters, region, radius in rows
+    )
+    return into[figure], figures
 
 
 def _as_table(source: TableLike) -> Table:
@@ -150,12 +157,14 @@ def _as_table(source: TableLike) -> Table:
 def _numbers(table: Table, name: str) -> Floats:
     column = table[name]
     try:
-        return np.array(_hashable(column) if column.dtype.kind in "OU" else column, np.float64)
+        return (np.where(column == "", np.nan, column) if column.dtype == object else column).astype(
+            np.float64
+        )
     except (TypeError, ValueError) as error:
         raise InputError(f"The column {name!r} must hold numbers: {error}.") from None
 
 
-def _hashable(column: Array) -> list[Any]:
+def _cells(column: Array) -> list[Any]:
     """None for each way in which a table leaves a gap: "" in a CSV file, NaN in pandas."""
     return [None if cell == "" or cell != cell else cell for cell in column.tolist()]
 
@@ -163,11 +172,11 @@ def _hashable(column: Array) -> list[Any]:
 def _headline(table: Table) -> Array:
     """Not single rounds; nor the all-classes rows where there are classes, as they may mix radii."""
     given = {
-        name: np.not_equal(objects(_hashable(table[name])), np.array(None))
+        name: np.not_equal(objects(_cells(table[name])), np.array(None))
         for name in ("class", "round")
         if name in table.columns
     }
-    rows = ~given.get("round", np.zeros(len(table), bool))
+    rows: Array = ~given.get("round", np.zeros(len(table), bool))
     return rows & given["class"] if "class" in given and given["class"].any() else rows
 
 

@@ -13,7 +13,8 @@ LEVEL = 0.05
 DIFFERENCE = "first less second"
 COLUMNS = (
     *("test", *Figure._fields, "first", "second", "statistic", "value", "low", "high", "p", "p_holm"),
-    *("significant", "paired", "n_first", "n_second", "first_mean", "second_mean", "reading"),
+    *("significant", "paired", "n_first", "n_second", "first_mean", "second_mean"),
+    *("n_first_higher", "n_second_higher", "reading"),
 )
 
 

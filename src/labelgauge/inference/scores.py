@@ -67,7 +67,7 @@ def _of_pairs(pairs: Table) -> Table:
 def _scored(counts: Table) -> Table:
     """Images that are empty for all say nothing. Elsewhere, two who drew nothing agree."""
     scored = counts.assign(score=np.nan_to_num(ratio(counts["agreed"], counts["drawn"]), nan=1))
-    return _where(scored, sums(counts["image"], counts["drawn"], 0)[counts["image"]] > 0)
+    return rows_where(scored, sums(counts["image"], counts["drawn"], 0)[counts["image"]] > 0)
 
 
 def _with_peers(own: Table, everyone: Table) -> Table:
@@ -81,8 +81,8 @@ def _with_peers(own: Table, everyone: Table) -> Table:
 
 
 def _where_peers(scores: Table) -> Table:
-    return _where(scores, np.isfinite(scores["peers"]))
+    return rows_where(scores, np.isfinite(scores["peers"]))
 
 
-def _where(table: Table, wanted: Bools) -> Table:
+def rows_where(table: Table, wanted: Bools) -> Table:
     return table if wanted.all() else table.take(np.flatnonzero(wanted))

@@ -18,8 +18,10 @@ FIRST_BASELINE, FULL_BASELINE = 15, 200
 """The baseline is a series' first points. It grows from the one number to the other..."""
 LAG = 15
 """...but keeps this far behind, so that a shift is judged before it can get in."""
-FALL, RISE = 2.45, 3.3
+FALL, RISE = 2.5, 3.3
 """The limits, in standard errors. Most of the allowance for false alarms is spent on falls."""
+BASELINE_DOUBT = 0.7
+"""The share of its mean's variance that a baseline adds. An error there lasts, and costs only one alarm."""
 CLIP = 2.0
 """No point counts for more than this many standard deviations, so one bad image is no alarm."""
 LEAST_SPREAD = 1e-3
@@ -77,7 +79,8 @@ class Series:
 
     def error(self, baseline: Baseline) -> Floats:
         """Of the moving average less the baseline's mean, which is itself only an estimate."""
-        return baseline.spread * np.sqrt(WEIGHT / (2 - WEIGHT) + 1 / self.size)
+        error: Floats = baseline.spread * np.sqrt(WEIGHT / (2 - WEIGHT) + BASELINE_DOUBT / self.size)
+        return error
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,4 +149,5 @@ def control_chart(index: Ints, own: Floats, peers: Floats) -> Chart:
 def _reach(series: Series, usual: Baseline, errors: float, direction: int) -> Floats:
     """How far off a limit lies. Cornish and Fisher's term moves it out on the side of a long tail."""
     skew = np.clip(direction * usual.skew, 0, 6) * (WEIGHT * (2 - WEIGHT)) ** 1.5 / (1 - (1 - WEIGHT) ** 3)
-    return series.error(usual) * (errors + skew * (errors**2 - 1) / 6)
+    reach: Floats = series.error(usual) * (errors + skew * (errors**2 - 1) / 6)
+    return reach

@@ -52,9 +52,10 @@ def judge_shifts(gap: Floats, peers: Floats, first: Ints, onset: Ints, stop: Int
     hardness = (error_during + usual / 4) / (peers_error + usual / 4)
     beyond = np.minimum(direction * (during - before), direction * (during - before * hardness))
 
-    spread, likeness = np.maximum(spread, usual * np.maximum(hardness, 1)), gaps.likeness(first, onset)
-    error = np.sqrt((spread**2 / count + usual**2 / earlier) * (1 + likeness) / (1 - likeness))
-    freedom = np.minimum(count + FIRST_BASELINE, earlier + count // 4)
+    usual, likeness = usual * np.maximum(hardness, 1), gaps.likeness(first, onset)
+    variance = np.maximum(spread, usual) ** 2 / count + usual**2 / earlier
+    error = np.sqrt(variance * (1 + likeness) / (1 - likeness))
+    freedom = np.minimum(count + FIRST_BASELINE, earlier + count // 4).clip(max=100)
     p = t_p_value(np.maximum(beyond, 0) / error, freedom) * len(gap) / POINTS_PER_TEST
     size, margin = during - before, t_quantile(0.95, freedom) * error
     return Shifts(before, size, size - margin, size + margin, np.minimum(p, 1), peers_error)

@@ -26,6 +26,9 @@ class Outcome(NamedTuple):
     n_second: int
     first_mean: float
     second_mean: float
+    n_first_higher: int | None = None
+    n_second_higher: int | None = None
+    """In a paired test, how many of the pairs each side wins."""
 
 
 class Moments(NamedTuple):
@@ -46,20 +49,26 @@ class Moments(NamedTuple):
         return Moments(n, mean, max(self.squares - part.squares - between, 0))
 
 
-def difference(first: ArrayLike, second: ArrayLike, *, paired: bool) -> Outcome:
+def difference(
+    first: ArrayLike, second: ArrayLike, *, paired: bool, equal_variances: bool = False
+) -> Outcome:
     """The mean of `first` less that of `second`, by the paired t-test or by Welch's. NaNs are left out.
 
+    With `equal_variances`, the unpaired test is Student's.
     Welch, Biometrika 34, 1947 (doi:10.1093/biomet/34.1-2.28).
 
     >>> round(difference([0.9, 0.8, 0.7], [0.8, 0.6, 0.6], paired=True).p, 3)
     0.057
     """
     a, b = _defined(first, second, paired=paired)
-    return t_test(Moments.of(a), Moments.of(b), Moments.of(a - b) if paired else None)
+    if not paired:
+        return t_test(Moments.of(a), Moments.of(b), pooled=equal_variances)
+    wins = {"n_first_higher": int((a > b + _DUST).sum()), "n_second_higher": int((b > a + _DUST).sum())}
+    return t_test(Moments.of(a), Moments.of(b), Moments.of(a - b))._replace(**wins)
 
 
-def t_test(first: Moments, second: Moments, gaps: Moments | None = None) -> Outcome:
-    """Welch's test; or the paired one, given the `gaps` within pairs."""
+def t_test(first: Moments, second: Moments, gaps: Moments | None = None, *, pooled: bool = False) -> Outcome:
+    """Welch's test; Student's, if variances are `pooled`; or the paired one, given the `gaps` in pairs."""
     from scipy.special import stdtrit
 
     value, described = first.mean - second.mean, (first.n, second.n, first.mean, second.mean)
@@ -69,6 +78,9 @@ def t_test(first: Moments, second: Moments, gaps: Moments | None = None) -> Outc
     parts = [each.squares / (each.n - 1) / each.n for each in samples]
     error = math.sqrt(sum(parts))
     freedom = error**4 / sum(part**2 / (each.n - 1) for part, each in zip(parts, samples, strict=True))
+    if pooled:
+        freedom = first.n + second.n - 2
+        error = math.sqrt((first.squares + second.squares) / freedom * (1 / first.n + 1 / second.n))
     margin, p = float(stdtrit(freedom, 0.975)) * error, float(t_p_value(value / error, freedom))
     return Outcome(value, value - margin, value + margin, p, *described)
 
