@@ -4,6 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+import numpy as np
+
 from labelgauge.errors import InputError, listed
 from labelgauge.formats.contract import Labels
 from labelgauge.formats.names import class_key, commonest
@@ -22,11 +24,32 @@ _ROLES = frozenset({*RATER, *ANSWER, "expert", "judge", "doctor", "dr", "person"
 _WITH_ROUND = re.compile(
     r"(.*?[^-_ ])(?:\s*(@)\s*|[-_ ]+(round|trial)[-_ ]*|[-_][rt]?)(\d{1,2})", re.IGNORECASE
 )
+_LIKE_A_RATER = re.compile(r"[a-z]([-_@ ]?\d+)?|(rater|annotator|observer|reader|coder).*", re.IGNORECASE)
+_TICKS = {"0": False, "1": True, "false": False, "true": True, "": False}
 _GAPS = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", ".", "-", "–", "*", "?"})
 
 
-def rater_columns(sheet: Sheet, columns: list[int], standard: list[int]) -> list[int]:
+def tick(cell: str) -> bool | None:
+    return _TICKS.get(plain_number(cell).lower())
+
+
+def are_classes(sheet: Sheet, columns: list[int], *, certain: bool) -> bool:
+    """Columns of 0 and 1 may be raters or classes. Raters tend to tick the same rows, and classes do not."""
+    ticks = {cell: tick(cell) for n in columns for cell in set(sheet.columns[n])}
+    if len(columns) < 2 or None in ticks.values():
+        return False
+    table = np.array([list(map(ticks.__getitem__, sheet.columns[n])) for n in columns])
+    like_raters = all(_LIKE_A_RATER.fullmatch(sheet.headers[n]) for n in columns)
+    if certain or ((table.sum(axis=0) == 1).all() and (len(columns) > 2 or not like_raters)):
+        return True
+    if "" in ticks or like_raters:
+        return False
+    return bool(table.sum(axis=0).var() < table.var(axis=1).sum() - 1e-9)
+
+
+def rater_columns(sheet: Sheet, own: list[int], standard: list[int]) -> list[int]:
     """The columns of a wide table's raters: those that share an answer with another, or are all numbers."""
+    columns = own + standard
     words = {
         n: {class_key(plain_number(cell)) for cell in set(sheet.columns[n])} - _GAPS - {""} for n in columns
     }
@@ -36,8 +59,8 @@ def rater_columns(sheet: Sheet, columns: list[int], standard: list[int]) -> list
     alike = [n for n in columns if words[n] & shared]
     if all(is_number(word) for n in alike for word in words[n] & shared):
         alike = [n for n in columns if n in alike or all(map(is_number, words[n]))]
-    alike = [n for n in alike if n not in standard] if len(alike) > 1 else []
-    return alike if len(alike) > 1 or not any(header_key(sheet.headers[n]) in ANSWER for n in alike) else []
+    raters = [n for n in alike if n in own]
+    return raters if raters and len(alike) > 1 else own if len(columns) > 1 else []
 
 
 def raters_of(headers: list[str], labels: Labels) -> list[tuple[str, str]]:

@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import repeat
 
 from labelgauge.errors import InputError, listed
 from labelgauge.formats.contract import Labels, Page
-from labelgauge.formats.csv_columns import ANSWER, answers_in, rater_columns, raters_of
+from labelgauge.formats.csv_columns import ANSWER, answers_in, are_classes, rater_columns, raters_of, tick
 from labelgauge.formats.drawn import choice
 from labelgauge.formats.sheet import (
     IMAGE,
@@ -21,93 +22,54 @@ from labelgauge.formats.sheet import (
     plain_number,
 )
 
-_ASIDES = frozenset(
-    {
-        "",
-        "unnamed0",
-        "index",
-        "no",
-        "comment",
-        "comments",
-        "note",
-        "notes",
-        "remark",
-        "remarks",
-        "url",
-        "split",
-    }
-    | {
-        "date",
-        "time",
-        "timestamp",
-        "createdat",
-        "seconds",
-        "duration",
-        "confidence",
-        "source",
-        "runorder",
-        *IMAGE,
-    }
+_ASIDES = (
+    *("index", "unnamed0", "no", "comment", "comments", "note", "notes", "remark", "remarks", "url", "split"),
+    *("date", "time", "timestamp", "createdat", "seconds", "duration", "confidence", "source", "runorder"),
+    *("width", "height", *IMAGE),
 )
-_TICKS = {"0": False, "1": True, "false": False, "true": True, "": False}
+"""The headers of columns that are no ratings."""
 _TOTALS = frozenset({"total", "totals", "sum", "mean", "average", "grandtotal"})
+_OPEN_IMAGES = frozenset({"labelname", "source", "confidence"})
+_PHOTO = re.compile(r"\.(png|jpe?g|tiff?|bmp)$", re.IGNORECASE)
 
+Key = tuple[str, str, str, str]
+"""Image, rater, round and question, with "" for what the table does not name."""
 Rating = tuple[str, str, str, str, str]
-"""Image, rater, round, question and answer. A rater or round that the table does not name is ""."""
+"""A key and an answer."""
 
 
 def read_ratings(sheet: Sheet, *, is_classes: bool) -> Labels:
     """`is_classes` says that the columns are classes, whatever they hold."""
-    labels = Labels()
-    if any(map(is_number, sheet.headers[:1])) or re.search(
-        r"\.(png|jpe?g|tiff?|bmp)$", sheet.headers[0], re.I
-    ):
-        raise InputError(
-            f"its first row, which begins with {sheet.headers[0]!r}, is no header. Name the columns"
-        )
-    rater, round, question = sheet.find(*RATER), sheet.find(*ROUND), sheet.find("question", "criterion")
-    image = (
-        sheet.find(*IMAGE) if header_key(sheet.headers[0]) in (*_ASIDES, *RATER, *ROUND, *ANSWER) else None
-    )
-    if image is None:
-        image = sheet.find(*IMAGE[:8]) or 0
-    if image in (rater, round, question) or header_key(sheet.headers[image]) in ANSWER:
-        sheet.need(*IMAGE)
+    labels, keys = Labels(), list(map(header_key, sheet.headers))
+    if is_number(first := sheet.headers[0]) or _PHOTO.search(first):
+        raise InputError(f"its first row, which begins with {first!r}, is no header. Name the columns")
+    others = sheet.find(*RATER), sheet.find(*ROUND), sheet.find("question", "criterion")
+    image = sheet.need(*IMAGE) if 0 in others or keys[0] in ANSWER else sheet.find(*IMAGE) or 0
     if header_key(sheet.columns[image][-1]) in _TOTALS:
         labels.warn("A last row of totals was left out", f"row {sheet.rows[-1]}")
-        sheet = Sheet(
-            sheet.headers, [cells[:-1] for cells in sheet.columns], sheet.rows[:-1], sheet.delimiter
+        sheet = replace(sheet, columns=[cells[:-1] for cells in sheet.columns], rows=sheet.rows[:-1])
+    rest = [n for n, key in enumerate(keys) if n not in (image, *others) and key not in _ASIDES]
+    if unnamed := [n for n in rest if n and not sheet.headers[n]]:
+        labels.warn("Columns without a header were left out", f"column {unnamed[0] + 1}")
+    if not (rest := [n for n in rest if sheet.headers[n] and any(sheet.columns[n])]):
+        headers = listed(sheet.headers, most=8)
+        raise InputError(f"none of its columns ({headers}) holds labels. Put them in a column 'label'")
+    cells = (repeat("") if n is None else sheet.filled(n) for n in others)
+    rows: list[Key] = list(zip(sheet.filled(image), *cells, strict=False))
+    if _OPEN_IMAGES.issubset(keys):  # each row says whether one class is there
+        said = zip(
+            rows, sheet.filled(keys.index("labelname")), sheet.columns[keys.index("confidence")], strict=True
         )
-    rest = [n for n in range(len(sheet.headers)) if n not in (image, rater, round, question)]
-    if not (
-        rest := [n for n in rest if header_key(sheet.headers[n]) not in _ASIDES and any(sheet.columns[n])]
-    ):
-        raise InputError(
-            f"none of its columns ({listed(sheet.headers, most=8)}) holds labels. Call one 'label'"
-        )
-    keys = [
-        sheet.filled(image),
-        *(repeat("") if n is None else sheet.filled(n) for n in (rater, round, question)),
-    ]
-    rows: list[tuple[str, str, str, str]] = list(zip(*keys, strict=False))
-    if (verdict := sheet.find("confidence")) is not None and {"labelname", "source"} <= set(
-        map(header_key, sheet.headers)
-    ):
-        # Open Images: each row says whether one class is there.
-        names = sheet.filled(sheet.need("labelname"))
-        ratings = [
-            (*row[:3], name, plain_number(said))
-            for row, name, said in zip(rows, names, sheet.columns[verdict], strict=True)
-        ]
+        ratings = [(*row[:3], name, plain_number(answer)) for row, name, answer in said]
     else:
-        ratings = list(_ratings(sheet, rows, rest, rater is not None, is_classes, labels))
+        ratings = list(_ratings(sheet, rows, rest, others[0] is not None, is_classes, labels))
     labels.pages = _pages([each for each in ratings if each[-1]], labels)
     return labels
 
 
 def _ratings(
     sheet: Sheet,
-    rows: list[tuple[str, str, str, str]],
+    rows: list[Key],
     rest: list[int],
     names_raters: bool,
     is_classes: bool,
@@ -116,16 +78,11 @@ def _ratings(
     standard = [n for n in rest if header_key(sheet.headers[n]) in STANDARD]
     rest = [n for n in rest if n not in standard]
     answer = next((n for key in ANSWER for n in rest if header_key(sheet.headers[n]) == key), None)
-    if answer is None and not standard and _is_one_hot(sheet, rest, certain=names_raters or is_classes):
+    if answer is None and not standard and are_classes(sheet, rest, certain=names_raters or is_classes):
         yield from _one_hot(sheet, rows, rest, by_class=names_raters, labels=labels)
         return
-    if names_raters:
-        wide, used = [], rest if answer is None else [answer]
-    else:
-        wide = rater_columns(sheet, rest + standard, standard) or (
-            rest if answer is None and len(rest) > 1 else []
-        )
-        used = wide or (rest if answer is None else [answer])
+    wide = [] if names_raters or answer is not None else rater_columns(sheet, rest, standard)
+    used = wide or (rest if answer is None else [answer])
     if unused := [sheet.headers[n] for n in rest if n not in used]:
         labels.warn("Columns that do not look like ratings were left out", listed(unused, most=8))
     answers = answers_in(sheet, used + standard, labels)
@@ -141,24 +98,8 @@ def _ratings(
         )
 
 
-def _is_one_hot(sheet: Sheet, columns: list[int], *, certain: bool) -> bool:
-    """Columns of 0 and 1 may be raters too, but raters do not give exactly one 1 to every image."""
-    ticks = [
-        [_TICKS.get(plain_number(cell).lower()) for cell in sheet.columns[n]]
-        for n in columns
-        if _are_ticks(sheet.columns[n])
-    ]
-    if len(ticks) < max(len(columns), 2):
-        return False
-    return certain or all(row.count(True) == 1 for row in zip(*ticks, strict=True))
-
-
-def _are_ticks(cells: list[str]) -> bool:
-    return all(plain_number(cell).lower() in _TICKS for cell in set(cells))
-
-
 def _one_hot(
-    sheet: Sheet, rows: list[tuple[str, str, str, str]], columns: list[int], *, by_class: bool, labels: Labels
+    sheet: Sheet, rows: list[Key], columns: list[int], *, by_class: bool, labels: Labels
 ) -> Iterator[Rating]:
     """`by_class` makes each class a question if any row has several. Only a table of all raters can tell."""
     names = [sheet.headers[n] for n in columns]
@@ -168,10 +109,7 @@ def _one_hot(
         for row, *cells in zip(rows, *(sheet.columns[n] for n in columns), strict=True)
         if any(cells)
     ]
-    ticked = [
-        [name for name, cell in zip(names, cells, strict=True) if _TICKS[plain_number(cell).lower()]]
-        for _, cells in table
-    ]
+    ticked = [[name for name, cell in zip(names, cells, strict=True) if tick(cell)] for _, cells in table]
     by_class = by_class and any(len(each) > 1 for each in ticked)
     for ((image, rater, round, question), _), chosen in zip(table, ticked, strict=True):
         if by_class:

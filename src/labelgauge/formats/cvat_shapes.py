@@ -10,12 +10,14 @@ from msgspec.structs import replace
 from labelgauge.arrays import Floats
 from labelgauge.errors import InputError
 from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Page, Shape
-from labelgauge.formats.drawn import number, patch, ring, turned_box
+from labelgauge.formats.drawn import number, numbers, patch, ring, turned_box
 from labelgauge.formats.limits import check_pixels
 from labelgauge.geometry.parts import REGIONS, Ellipse, Keypoints, Line, Part, Rectangle, TurnedBox
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
+
+_CORNERS = ("xtl", "ytl", "xbr", "ybr")
 
 
 class Drawn(NamedTuple):
@@ -66,14 +68,10 @@ def _objects(parts: list[Part]) -> list[list[Part]]:
 
 
 def _box(element: "Element", page: Page) -> Part:
-    get = element.get
-    box = (
-        number(get("xtl"), "xtl"),
-        number(get("ytl"), "ytl"),
-        number(get("xbr"), "xbr"),
-        number(get("ybr"), "ybr"),
-    )
-    return turned_box(box, number(degrees, "rotation")) if (degrees := get("rotation")) else Rectangle(box)
+    left, top, right, bottom = numbers(list(map(element.get, _CORNERS)), _CORNERS)
+    if degrees := element.get("rotation"):
+        return turned_box((left, top, right, bottom), number(degrees, "rotation"))
+    return Rectangle((left, top, right, bottom))
 
 
 def _ellipse(element: "Element", page: Page) -> Part:

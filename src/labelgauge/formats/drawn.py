@@ -1,13 +1,15 @@
 """What several readers make in the same way: numbers, sizes, turned boxes, patches of pixels and answers."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import cycle
+from typing import Any
 
 import numpy as np
 
 from labelgauge.arrays import Bools, Floats
 from labelgauge.errors import InputError
 from labelgauge.formats.contract import Page
-from labelgauge.formats.limits import check_coordinate
+from labelgauge.formats.limits import MAX_COORDINATE, check_coordinate
 from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.geometry.parts import Box, Line, Pixels, Polygon, Rectangle, TurnedBox, bounds, corners, turn
 
@@ -24,6 +26,16 @@ def number(text: str | None, name: str) -> float:
         raise InputError(f"{name} is {text!r}, not a number") from None
     check_coordinate(value)
     return value
+
+
+def numbers(texts: Sequence[Any], names: Sequence[str]) -> list[float]:
+    """Many coordinates, whose names go round in turn. Only if one is odd are they looked at one by one."""
+    try:
+        if sum(map(abs, values := list(map(float, texts)))) <= MAX_COORDINATE:
+            return values
+    except (TypeError, ValueError):
+        pass
+    return list(map(number, texts, cycle(names)))
 
 
 def side(text: str | None, name: str) -> int:

@@ -9,7 +9,7 @@ import numpy as np
 
 from labelgauge.errors import InputError
 from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Page, Shape
-from labelgauge.formats.drawn import number, photo_name, ring, side
+from labelgauge.formats.drawn import number, numbers, photo_name, ring, side
 from labelgauge.formats.files import Content
 from labelgauge.formats.times import iso_seconds
 from labelgauge.geometry.parts import Keypoints, Polygon, bounds
@@ -47,7 +47,7 @@ def read(content: Content, options: ReadOptions) -> Labels:
             raise InputError(f"in object {place}, {error}") from None
     page = Page(image, shapes=shapes, spelling=photo_name(image, root.findtext("filename")))
     if (size := root.find("imagesize")) is not None:
-        page.width, page.height = (side(size.findtext(name), f"<{name}>") for name in ("ncols", "nrows"))
+        page.width, page.height = (side(size.findtext(name), name) for name in ("ncols", "nrows"))
     page.time = max(filter(None, map(_time, objects)), default=math.nan)
     labels.pages.append(page)
     return labels
@@ -59,13 +59,10 @@ def _shape(element: "Element", labels: Labels) -> Shape:
         if (box := element.find("segm/box")) is None:
             raise InputError("<polygon> is missing")
         labels.warn("Scribbled masks are kept in other files, so only their boxes were read")
-        left, top, right, bottom = (
-            number(box.findtext(n), f"<{n}>") for n in ("xmin", "ymin", "xmax", "ymax")
-        )
+        left, top, right, bottom = (number(box.findtext(n), n) for n in ("xmin", "ymin", "xmax", "ymax"))
         return Shape(label, (left, top, right, bottom))
-    points = np.array(
-        [(number(pt.findtext("x"), "<x>"), number(pt.findtext("y"), "<y>")) for pt in polygon.iter("pt")]
-    )
+    texts = [point.findtext(axis) for point in polygon.findall("pt") for axis in "xy"]
+    points = np.array(numbers(texts, "xy")).reshape(-1, 2)
     if len(points) == 1:
         return Shape.of(label, Keypoints(points, ("",)))
     if len(points) and (element.findtext("type") or "").strip() == "bounding_box":

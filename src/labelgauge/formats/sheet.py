@@ -35,6 +35,7 @@ STANDARD = ("standard", "reference", "ref", "gold", "goldstandard", "groundtruth
 _DELIMITERS = ",;\t|"
 _SAMPLE_ROWS = 200
 _DECIMAL = re.compile(r"(-?(?:0|[1-9][0-9]*))[.,]([0-9]+)")
+_EXPONENT = re.compile(r"-?[0-9](?:[.,][0-9]+)?[eE][-+][0-9]{1,2}")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+")
 
 
@@ -45,13 +46,14 @@ def header_key(header: str) -> str:
 def plain_number(cell: str) -> str:
     """One spelling for what spreadsheets do to a number: 1.0 is 1, and 1,50 is 1.5. But 007 is not 7."""
     if not (number := _DECIMAL.fullmatch(cell)):
-        return cell
+        return f"{float(cell.replace(',', '.')):.15g}" if _EXPONENT.fullmatch(cell) else cell
     return f"{number[1]}.{number[2]}".rstrip("0").removesuffix(".")
 
 
 def page_of(image: str, rater: str, round: str) -> Page:
     """The page of some cells, of which the last two may be empty."""
     rater, is_standard = _rater(rater)
+    image = plain_number(image) if image.endswith(".0") else image
     return Page(image, 0, 0, rater or None, (round and plain_number(round)) or None, ground_truth=is_standard)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from labelgauge.errors import InputError
 from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Page, Shape
-from labelgauge.formats.drawn import number, photo_name, ring, side, turned_box
+from labelgauge.formats.drawn import number, numbers, photo_name, ring, side, turned_box
 from labelgauge.formats.files import Content
 from labelgauge.options.reading import ReadOptions
 
@@ -40,7 +40,7 @@ def read(content: Content, options: ReadOptions) -> Labels:
             raise InputError(f"in object {place}, {error}") from None
     page = Page(image, shapes=shapes, spelling=photo_name(image, root.findtext("filename")))
     if (size := root.find("size")) is not None:
-        page.width, page.height = (side(size.findtext(name), f"<{name}>") for name in ("width", "height"))
+        page.width, page.height = (side(size.findtext(name), name) for name in ("width", "height"))
     labels = Labels([page], notes=[_NOTES[origin]])
     if origin and any(-1 in shape.box[:2] for shape in shapes):
         labels.warn("Pascal VOC corners of 0 cannot count from 1; see --voc-origin")
@@ -58,14 +58,14 @@ def _shape(element: "Element", origin: int) -> Shape:
     if (polygon := element.find("polygon")) is not None and len(polygon):
         names = [f"{axis}{n + 1}" for n in range(math.ceil(len(polygon) / 2)) for axis in "xy"]
         texts = {child.tag: child.text for child in polygon}
-        points = np.array([number(texts.get(name), f"<{name}>") for name in names]).reshape(-1, 2)
+        points = np.array([number(texts.get(name), name) for name in names]).reshape(-1, 2)
         return Shape.of(label, ring(points - origin))
     if (turned := element.find("robndbox")) is not None:  # roLabelImg's
-        x, y, w, h, angle = (number(turned.findtext(n), f"<{n}>") for n in ("cx", "cy", "w", "h", "angle"))
+        x, y, w, h, angle = (number(turned.findtext(n), n) for n in ("cx", "cy", "w", "h", "angle"))
         return Shape.of(label, turned_box((x - w / 2, y - h / 2, x + w / 2, y + h / 2), math.degrees(angle)))
     if (corners := element.find("bndbox")) is None:
         raise InputError("<bndbox> is missing")
-    left, top, right, bottom = [number(corners.findtext(name), f"<{name}>") for name in _CORNERS]
+    left, top, right, bottom = numbers(list(map(corners.findtext, _CORNERS)), _CORNERS)
     box = left - origin, top - origin, right, bottom
     for attribute in element.iter("attribute"):  # as CVAT writes a turned box
         if attribute.findtext("name") == "rotation":
