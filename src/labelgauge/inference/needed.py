@@ -71,7 +71,7 @@ def chance_of_decision(rows: Table, growth: Floats) -> Floats:
 def _chances(row: dict[str, Any], growth: Floats) -> tuple[Floats, Floats]:
     """That one figure will pass, and that it will fail."""
     value, limit, trials = row["value"], row["limit"], row["trials"]
-    scale = COEFFICIENT if row["metric"].startswith(("kappa", "alpha")) else SHARE
+    scale = COEFFICIENT if {"kappa", "alpha"} & set(row["metric"].split("_")) else SHARE
     error, blocks = row["error"], _rounded(row["blocks"] * growth)
     # A decision is near only when the value is near the limit, so the interval is taken from there.
     low, high = interval(np.full(len(growth), limit), error / np.sqrt(growth), blocks, scale)
