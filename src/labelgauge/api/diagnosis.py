@@ -1,5 +1,6 @@
 """Where the disagreements are, and whose work they come from."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 import numpy as np
@@ -31,7 +32,7 @@ def diagnose(run: Run, counts: dict[str, Counts], measurement: Measurement) -> S
         figures += unmatched_figures(objects["unmatched"], context)
 
     contrasts = cache(partial(contrast_table, scores, context))
-    tables = {
+    tables: dict[str, Callable[[], Table]] = {
         "disagreements": partial(_disagreements, run, measurement),
         "worst_images": lambda: worst_images(objects, measurement.tables.get("difficulty"), run.study.images),
         "raters": lambda: rater_table(scores, contrasts(), context, objects_matched=matched),

@@ -35,11 +35,12 @@ def _confused(measurement: Measurement) -> Iterator[Finding]:
     for row in measurement.tables.get("confused_classes", ()):
         pair = row["first_class"], row["second_class"]
         merge = next((merge for merge in merges if set(pair) <= set(merge["classes"])), None)
+        share = with_interval({**row, "value": row["share"]}, share=True)
         yield Finding(
             "confused_classes",
             f"'{pair[0]}' and '{pair[1]}' get confused: that is {percent(row['share'])} of "
             f"{'wrong classes' if row['basis'] == 'standard' else 'class disagreements'}.",
-            f"{with_interval({**row, 'value': row['share']}, share=True)} on {counted(row['images'], 'image')}, "
+            f"{share} on {counted(row['images'], 'image')}, "
             f"where random slips would give {percent(row['by_chance'])}",
             "Tell them apart in the guideline"
             + (f", or merge them: alpha would rise by {merge['gain']:.2f}." if merge else "."),

@@ -65,6 +65,7 @@ WORDINGS = {
         "Ask {who} to zoom in, and give the precise work to others.",
     ),
 }
+EITHER = "Either may be right. Settle a few cases together, or add a standard or a third rater."
 SHARED_FAULT = 0.08
 """A habit that even the better raters have this much of is the team's."""
 LEAST_GAP = 0.05
@@ -134,7 +135,7 @@ def _neutral(row: Row, measurement: Measurement) -> Finding:
         kind.get(row["metric"], "sizes_differ"),
         str(wording.neutral).format(**words),
         evidence,
-        "Either may be right. Settle a few cases together, or add a standard or a third rater.",
+        EITHER,
         weight,
     )
 

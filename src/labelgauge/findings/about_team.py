@@ -5,7 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from labelgauge.errors import listed
-from labelgauge.findings.evidence import middle_row, percent, rows_of, surely_below, team_row, with_interval
+from labelgauge.findings.about_raters import EITHER
+from labelgauge.findings.contrasts import HABITS
+from labelgauge.findings.evidence import (
+    Row,
+    middle_row,
+    percent,
+    rows_of,
+    surely_below,
+    team_row,
+    with_interval,
+)
 from labelgauge.findings.finding import Finding
 from labelgauge.findings.questions import judged_rows
 from labelgauge.findings.verdict import failing_rows
@@ -30,7 +40,7 @@ REASONS = {
     ),
     "unmatched_loose": (
         "near_misses",
-        "{share} of unmatched shapes do overlap the other's, but by less than the threshold of {threshold:g}.",
+        "{share} of unmatched shapes overlap the other's, but by less than the threshold, {threshold:g}.",
         "Say where an outline belongs. If rough ones will do, lower --threshold.",
     ),
 }
@@ -40,11 +50,11 @@ def team_findings(measurement: Measurement, *, blamed: bool) -> Iterator[Finding
     """`blamed` says whether a finding already names a rater."""
     if "objects" in measurement.overview.analyses:
         yield from _unmatched(measurement, blamed=blamed)
-        yield from _two_alphas(measurement)
     if "pixels" in measurement.overview.analyses:
         yield from _only_the_ring(measurement)
         if not blamed and "objects" not in measurement.overview.analyses:
             yield from _outside_ring(measurement)
+            yield from _two_areas(measurement)
 
 
 def unexplained(measurement: Measurement) -> Iterator[Finding]:
@@ -71,28 +81,30 @@ def _unmatched(measurement: Measurement, *, blamed: bool) -> Iterator[Finding]:
         return
     if blamed and (rows_of(measurement, "detection_f1", raters=2)["value"] >= limit).mean() >= 1 / 3:
         return  # the others do agree
+    yield from _two_alphas(measurement, found)
+    unmatched = percent(1 - found["value"])
     for metric, (kind, sentence, advice) in REASONS.items():
         if (row := team_row(measurement, metric)) and (row["low"] or 0) >= LEAST_REASON:
             yield Finding(
                 kind,
                 sentence.format(share=percent(row["value"]), threshold=measurement.options["threshold"]),
-                f"{metric} {with_interval(row, share=True)}, of the {percent(1 - found['value'])} with no match",
+                f"{metric} {with_interval(row, share=True)}, of the {unmatched} with no match",
                 advice,
                 row["value"] * (1 - found["value"]),
             )
 
 
-def _two_alphas(measurement: Measurement) -> Iterator[Finding]:
+def _two_alphas(measurement: Measurement, found: Row) -> Iterator[Finding]:
     """Tools differ in which alpha they report, and the two can lie far apart."""
-    names = ("alpha", "alpha_with_misses", "detection_f1")
-    alpha, strict, found = (team_row(measurement, metric) for metric in names)
-    if not (alpha and strict and found) or None in (alpha["low"], strict["high"]):
+    alpha, strict = team_row(measurement, "alpha"), team_row(measurement, "alpha_with_misses")
+    if not (alpha and strict) or None in (alpha["low"], strict["high"]):
         return
-    if found["value"] < measurement.options["f1_limit"] and strict["high"] < alpha["low"]:
+    if strict["high"] < alpha["low"]:
         yield Finding(
             "alpha_ignores_misses",
-            f"Alpha is {alpha['value']:z.2f} on the objects that raters share, but {strict['value']:z.2f} if a "
-            f"miss counts too: {percent(1 - found['value'])} of one rater's shapes have no match in another's.",
+            f"Alpha is {alpha['value']:z.2f} on the objects that raters share, but {strict['value']:z.2f} "
+            f"if a miss counts too: {percent(1 - found['value'])} of one rater's shapes have no match in "
+            "another's.",
             f"alpha {with_interval(alpha)}; alpha_with_misses {with_interval(strict)}",
             "Settle what is to be labelled first, and the class names after that.",
             1 - found["value"],
@@ -150,6 +162,22 @@ def _outside_ring(measurement: Measurement) -> Iterator[Finding]:
                 min(row["value"] * (1 - kappa), 1.0),
             )
             return
+
+
+def _two_areas(measurement: Measurement) -> Iterator[Finding]:
+    """Two raters' masks are not scored, but their areas can still differ."""
+    rows = rows_of(measurement, "relative_area", raters=1)
+    if measurement.overview.has_standard or len(measurement.overview.raters) != 2 or len(rows) != 2:
+        return
+    smaller, larger = sorted(rows, key=lambda row: row["value"])
+    if (larger["low"] or 0) > 1 and larger["value"] >= 1 + HABITS["relative_size"].least:
+        yield Finding(
+            "sizes_differ",
+            f"{larger['raters'][0]} marks {percent(larger['value'] - 1)} more area than {smaller['raters'][0]}.",
+            f"relative_area {with_interval(larger)}",
+            EITHER,
+            (1 - smaller["value"]) / 2,
+        )
 
 
 def _keys(rows: Table) -> list[tuple[tuple[str, ...], str | None]]:

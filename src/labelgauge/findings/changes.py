@@ -63,7 +63,11 @@ def change_table(old: Measurement, new: Measurement) -> Table:
     return Table(
         {
             **{key: now[key] for key in KEYS},
-            **{"old": was["value"], "new": now["value"], "change": change, "low": low, "high": high},
+            "old": was["value"],
+            "new": now["value"],
+            "change": change,
+            "low": low,
+            "high": high,
             "reading": np.where(comparable, readings, INCOMPARABLE),
             "paired": paired,
             "note": np.where(comparable & np.isnan(low), own_notes, reasons),
@@ -78,8 +82,8 @@ def differences_of_study(old: Measurement, new: Measurement) -> Iterator[str]:
         for side, names in (("old", before - after), ("new", after - before)):
             if names:
                 yield (
-                    f"Only the {side} result has {counted(len(names), noun, plural)} ({listed(sorted(names))}). "
-                    "That alone can move the figures for all together."
+                    f"Only the {side} result has {counted(len(names), noun, plural)} "
+                    f"({listed(sorted(names))}). That alone can move the figures for all together."
                 )
     if old.options["resample_by"] != new.options["resample_by"]:
         yield "The two were resampled by different groups of images, so nothing is paired."

@@ -24,7 +24,7 @@ def class_totals(cells: Table, classes: int) -> Floats:
 
 
 def confused_table(sources: dict[str, Table], context: Context) -> Table:
-    """The confused pairs in some cells, by whom they compare. A pair is listed once, and the commonest first."""
+    """The confused pairs, each once and the commonest first. `sources` holds cells by whom they compare."""
     rows: dict[tuple[str, str], dict[str, object]] = {}
     for basis, cells in sources.items():
         for row in _confused(cells, context).assign(basis=basis):
@@ -63,7 +63,7 @@ def _confused(cells: Table, context: Context) -> Table:
         scatter = _scatter(slips.assign(amount=slips["amount"] * ~confused[pair]), pair, share)
         lump = np.fmax(ratio(scatter, rest * share * (1 - share)), 1)
         lump = np.where(share < 0.9, lump, np.fmax(lump, amount / images))
-        new = matters & _beyond_chance(share, expected, rest / lump, tests=used * (used - 1))
+        new = matters & _beyond_chance(share, expected, rest / lump, tests=int(used * (used - 1)))
         if not new.any():
             break
         confused |= new

@@ -10,7 +10,7 @@ from labelgauge.result.counts import Context
 from labelgauge.statistics.student import t_quantile
 from labelgauge.table import Table
 
-RISK = 0.02
+RISK = 0.04
 """The chance, over all raters and habits together, of accusing someone in a team of equals."""
 LEVELS = ("precise", "sound", "unproven", "needs review", "not ranked")
 PRECISE = 0.9
@@ -23,14 +23,16 @@ class Habit(NamedTuple):
     """And how many times the usual rater's fault it must be."""
     mirror: str | None = None
     """The habit of others that looks like this one, where there is only one other to compare with."""
+    mirrored: float = 1
+    """How much of this habit it shows as: one object that is split makes several that look merged."""
 
 
 HABITS = {
     "missed_share": Habit(0.03, mirror="extra_share"),
     "extra_share": Habit(0.03, mirror="missed_share"),
     "misnamed_share": Habit(0.03),
-    "split_share": Habit(0.03, mirror="merged_share"),
-    "merged_share": Habit(0.03, mirror="split_share"),
+    "split_share": Habit(0.03, mirror="merged_share", mirrored=0.6),
+    "merged_share": Habit(0.03, mirror="split_share", mirrored=2.5),
     "relative_size": Habit(0.07, 1),
     "outline_overlap": Habit(0.015, 1.15),
 }
@@ -108,7 +110,7 @@ def _contrast(metric: str, scores: Scores, context: Context) -> Table:
     excess = fault - np.maximum(fault[usual], _explained(metric, scores))
     if metric == "relative_size":
         excess, error = np.abs(np.log(value / value[usual])), ratio(error, np.minimum(value, value[usual]))
-    tests = (len(scores.estimates) + 2) * count * min(count - 1, 3)
+    tests = (len(HABITS) + 1) * count  # size can stray either way
     stands_out: Bools = (
         (excess > critical_t(tests, blocks) * error)
         & (excess >= habit.least)
@@ -163,7 +165,7 @@ def _explained(metric: str, scores: Scores) -> Floats:
     explained = np.zeros(count)
     if (mirror := HABITS[metric].mirror) is not None and count > 2:
         theirs = np.nan_to_num(estimates[mirror].value)
-        theirs = (theirs.sum() - theirs) / (count - 1)
+        theirs = HABITS[metric].mirrored * (theirs.sum() - theirs) / (count - 1)
         # What all the others happened to miss looks like an addition.
         all_missed = 1.5 * theirs**2 * (metric == "extra_share")
         explained += np.where(

@@ -69,11 +69,13 @@ def _described(spots: Table, votes: Table, study: Study) -> Table:
     percent = np.where(spots["kind"] == Disagreement.LOOSE, spots["overlap"] * 100 + 1e-6, 0).astype(np.int64)
     story, examples = group(group(fingerprint)[0], spots["kind"], spots["label"], percent)
 
-    names = [
+    names: list[tuple[str, str | None]] = [
         (STANDARD, None) if each.is_standard else (study.name_of(n), each.rater)
         for n, each in enumerate(study.labellings)
     ]
-    cast = objects([Vote(*names[row["labelling"]], row["said"], row["odd"]) for row in votes.take(distinct)])
+    cast = objects(
+        [Vote(*names[row["labelling"]], said=row["said"], odd=row["odd"]) for row in votes.take(distinct)]
+    )
     told = []
     for n in examples.tolist():
         own, kind = cast[vote[starts[n] : stops[n]]].tolist(), Disagreement(spots["kind"][n])

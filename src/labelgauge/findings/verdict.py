@@ -93,5 +93,5 @@ def _answer(question: Question, rows: Table) -> Answer:
 
 
 def _ceiling(rows: Table) -> Floats:
-    """The top of each interval. An image or two give none and never pass, but enough objects on them can fail."""
+    """The top of each interval. An image or two give none and never pass, but their objects can fail."""
     return np.where(np.isnan(rows["high"]), wilson(rows["value"], rows["trials"], 0.999)[1], rows["high"])

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from labelgauge.arrays import Bools, Ints, group, matches, ranges, sums
+from labelgauge.arrays import Array, Bools, Ints, group, matches, ranges, sums
 from labelgauge.objects.matching import Matching
 from labelgauge.objects.overlaps import Overlaps, Pairs
 from labelgauge.study import Study
@@ -125,7 +125,8 @@ class Seats:
     def outlines(self) -> Pairs:
         """Every two shapes that outline one object."""
         mates = self.matching.pairs.take(np.flatnonzero(self.together))
-        pairs = Pairs(*map(np.concatenate, zip(mates, self.near, strict=True)))
+        columns: list[Array] = [np.concatenate(own) for own in zip(mates, self.near, strict=True)]
+        pairs = Pairs(*columns)
         cut = self.in_pieces[self.unit_of]
         return pairs.take(np.flatnonzero(~cut[pairs.first] & ~cut[pairs.second]))
 
@@ -188,5 +189,6 @@ def rows_with_standard(study: Study) -> Bools:
     """The raters' rows of the coverage on images that the standard has too."""
     coverage = study.coverage
     is_standard = (coverage.labelling == len(study.labellings) - 1) & study.has_standard
-    covered: Bools = np.bincount(coverage.image[is_standard], minlength=len(study.images)) > 0
-    return covered[coverage.image] & ~is_standard
+    covered = np.bincount(coverage.image[is_standard], minlength=len(study.images)) > 0
+    rows: Bools = covered[coverage.image] & ~is_standard
+    return rows

@@ -138,7 +138,7 @@ class Dispute:
         return odd
 
     def _left_out(self, found: Regions, has: Bools, pixels: Ints) -> Iterator[Spot]:
-        for n in self._largest(~has.all(axis=0), pixels, "regions"):
+        for n in self._largest(has.sum(axis=0) < len(has), pixels, "regions"):
             said, box, size = np.where(has[:, n], self.label, -1), found.boxes[n], float(pixels[n])
             if len(self.scene.classes) > 1:
                 region = found.bitmap(n)

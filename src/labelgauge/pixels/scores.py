@@ -1,6 +1,7 @@
 """Each rater's masks against the standard's, or else against what most of the others marked."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -72,7 +73,7 @@ def score_counts(rows: Table) -> Table:
 def _tally(stack: Words, any_class: Words, reach: Sequence[int], has_standard: bool) -> Ints:
     common = np.bitwise_and.reduce(stack)
     contested = np.nonzero(np.bitwise_or.reduce(stack) != common)
-    places = (slice(None), *contested)
+    places: tuple[Any, ...] = (slice(None), *contested)
     own, marked, near = stack[places], any_class[places], _near(stack, reach, contested)
     agreed = popcount(common.ravel()) - popcount(common[contested])
     if has_standard:
@@ -97,11 +98,13 @@ def _tally(stack: Words, any_class: Words, reach: Sequence[int], has_standard: b
 
 
 def _near(stack: Words, reach: Sequence[int], places: tuple[Array, ...]) -> Words:
-    """Some words of each mask, grown by about `reach`. Rows are pooled in bands, which saves most of the work."""
+    """Some words of each mask, grown by about `reach`. Pooling rows in bands saves most of the work."""
     *outer, y, x = places
     band = max(reach[-2] * 2 // 3, 1)
     pooled = np.zeros((*stack.shape[:-2], -(-stack.shape[-2] // band), stack.shape[-1]), np.uint64)
     for offset in range(band):
         rows = stack[..., offset::band, :]
         pooled[..., : rows.shape[-2], :] |= rows
-    return dilate(pooled, (0, *reach[:-2], 1, reach[-1]))[(slice(None), *outer, y // band, x)]
+    pooled_places: tuple[Any, ...] = (slice(None), *outer, y // band, x)
+    near: Words = dilate(pooled, (0, *reach[:-2], 1, reach[-1]))[pooled_places]
+    return near

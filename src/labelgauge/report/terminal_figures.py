@@ -76,8 +76,8 @@ def other_figures(measurement: Measurement, page: Page) -> list[Text]:
             kinds = (
                 measurement.summary.where({"class": None}, metric=metric + own) for own in ("", "_standard")
             )
-            if rows := next(filter(len, kinds), None):
-                row = middle_row(rows)
+            if pairs := next(filter(len, kinds), None):
+                row = middle_row(pairs)
                 parts.append(f"{row['metric']} {number(row['value'])}{ending}")
     return page.hang("Also", ("; ".join(parts), "dim"), indent=8) if parts else []
 
