@@ -116,11 +116,8 @@ def _duplicates(study: Study, hashes: NDArray[np.uint64]) -> list[str]:
         return []
     distinct = sorted(set(places))
     names = [f"{study.images[image]} ({study.name_of(labelling)})" for image, labelling in distinct[:4]]
-    return [
-        f"{counted(len(places), 'shape is an exact duplicate', 'shapes are exact duplicates')}, and counted as "
-        f"{counted(len(places), 'shape is an exact duplicate', 'shapes are exact duplicates')}, and counted as "
-        f"drawn: on {listed([*names, *[''] * (len(distinct) - len(names))])}."
-    ]
+    where = listed([*names, *[""] * (len(distinct) - len(names))])
+    return [f"{counted(len(places), 'exact duplicate')} of another shape counted as drawn, on {where}."]
 
 
 def _outline_key(outline: object) -> bytes:

@@ -1,7 +1,7 @@
 """COCO JSON: boxes, polygons, run lengths and keypoints; one rater or several; a model's results."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import compress, repeat
 from operator import attrgetter
 
@@ -10,7 +10,7 @@ from msgspec import Raw, Struct
 
 from labelgauge.arrays import Bools, Floats, Ints
 from labelgauge.errors import InputError
-from labelgauge.formats.coco_shapes import Annotation, Id, read_outline
+from labelgauge.formats.coco_shapes import Annotation, Id, read_boxes, read_outline
 from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Page, Table
 from labelgauge.formats.files import Content
 from labelgauge.formats.limits import MAX_COORDINATE, check_coordinate
@@ -61,13 +61,32 @@ def read(content: Content, options: ReadOptions) -> Labels:
     if not labels.ids_only:
         labels.class_ids = {str(category.id): str(category.name) for category in dataset.categories}
         labels.image_ids = dict(zip(map(str, map(attrgetter("id"), dataset.images)), names, strict=True))
-    page = _make_pages(dataset.images, names, annotations, image, labels)
-    if any(map(attrgetter("score"), annotations)):
+    scored, rated, shaped = _unusual(annotations)
+    page = _make_pages(dataset.images, names, annotations, image, labels, rated=rated)
+    if scored:
         confident = _column(annotations, "score", missing=math.inf) >= options.min_score
         labels.notes.append(f"Shapes with a score under {options.min_score:g} are left out; see --min-score.")
         annotations, page = list(compress(annotations, confident.tolist())), page[confident]
-    labels.table = _table(annotations, page, dataset.categories, labels)
+    labels.table = _table(annotations, page, dataset.categories, labels, shaped=shaped)
     return labels
+
+
+def _unusual(annotations: list[Annotation]) -> tuple[bool, bool, bool]:
+    """Whether any has a score, a rater, an outline. Plain boxes take one pass, not one for each field."""
+    unusual = [
+        each
+        for each in annotations
+        if not (each.score is each.rater_id is each.rater is None)
+        or each.segmentation
+        or each.keypoints
+        or each.attributes
+        or each.segments_info
+    ]
+    return (
+        any(each.score is not None for each in unusual),
+        any(each.rater_id is not None or each.rater is not None for each in unusual),
+        bool(unusual),
+    )
 
 
 def _results(content: Content) -> Dataset:
@@ -92,13 +111,11 @@ def _name(image: Image) -> str:
     return str(name)
 
 
-def _look_up(values: Iterable[Id | None], ids: Sequence[Id | None]) -> Ints:
+def _look_up(values: list[Id | None], ids: Sequence[Id | None]) -> Ints:
     """Each value's place among some ids, or -1. 7 and "7" are the same id."""
-    index: dict[Id | None, int] = {str(id): n for n, id in enumerate(ids)}
-    index |= {
-        int(id): n for id, n in index.items() if isinstance(id, str) and id.isdecimal() and len(id) < 20
-    }
-    return np.fromiter(map((index | {id: n for n, id in enumerate(ids)}).get, values, repeat(-1)), np.int64)
+    distinct, codes = numbered(values)
+    index = dict(zip(map(str, ids), range(len(ids)), strict=True))
+    return np.fromiter(map(index.get, map(str, distinct), repeat(-1)), np.int64)[codes]
 
 
 def _join_images(dataset: Dataset) -> tuple[list[Annotation], Ints]:
@@ -112,7 +129,7 @@ def _join_images(dataset: Dataset) -> tuple[list[Annotation], Ints]:
                 raise InputError(
                     f"the images {_name(other)!r} and {_name(each)!r} both have the id {each.id!r}"
                 )
-    image = _look_up(map(attrgetter("image_id"), annotations), ids)
+    image = _look_up([each.image_id for each in annotations], ids)
     if (image < 0).any():
         stray = annotations[image.argmin()]
         raise InputError(
@@ -132,17 +149,22 @@ def _join_images(dataset: Dataset) -> tuple[list[Annotation], Ints]:
 
 
 def _make_pages(
-    images: list[Image], names: list[str], annotations: list[Annotation], image: Ints, labels: Labels
+    images: list[Image],
+    names: list[str],
+    annotations: list[Annotation],
+    image: Ints,
+    labels: Labels,
+    *,
+    rated: bool,
 ) -> Ints:
     """Add a page for each image and rater. Returns each annotation's page."""
     widths, heights = (_column(images, side, missing=0) for side in ("width", "height"))
     check_coordinate(np.abs([widths, heights]).max(initial=0))
     sized = list(zip(names, widths.astype(int).tolist(), heights.astype(int).tolist(), strict=True))
-    named = [key for key in ("rater_id", "rater") if set(map(attrgetter(key), annotations)) - {None}]
-    if not named and not any(map(attrgetter("rater_list"), images)):
+    if not rated and not any(map(attrgetter("rater_list"), images)):
         labels.pages = [Page(name, width, height, maybe_unseen=True) for name, width, height in sized]
         return _merge_repeats(labels, image)
-    raters = list(map(attrgetter(named[0] if named else "rater"), annotations))
+    raters = [each.rater if each.rater_id is None else each.rater_id for each in annotations]
     if None in raters:
         raise InputError(
             f"annotation {annotations[raters.index(None)].id} has no rater_id, but the file has raters"
@@ -187,8 +209,10 @@ def _column(records: Sequence[object], name: str, *, missing: float = math.nan) 
     return column
 
 
-def _table(annotations: list[Annotation], page: Ints, categories: list[Category], labels: Labels) -> Table:
-    ids, label = numbered(map(attrgetter("category_id"), annotations))
+def _table(
+    annotations: list[Annotation], page: Ints, categories: list[Category], labels: Labels, *, shaped: bool
+) -> Table:
+    ids, label = numbered([each.category_id for each in annotations])
     by_id = {str(category.id): category for category in categories}
     if len({(str(category.id), category.name) for category in categories}) > len(by_id):
         raise InputError("two categories have the same id")
@@ -196,13 +220,10 @@ def _table(annotations: list[Annotation], page: Ints, categories: list[Category]
         if categories and id is not None and str(id) not in by_id:
             labels.warn("Category ids that are not in categories became classes of their own", str(id))
     names = [FOREGROUND_NAME if id is None else labels.class_ids.get(str(id), str(id)) for id in ids]
-    box = _boxes(annotations)
+    box = read_boxes(annotations)
     outline = np.full(len(annotations), None)
-    shaped = np.zeros(len(annotations), bool)
-    for name in ("segmentation", "keypoints", "attributes", "segments_info"):
-        if any(map(attrgetter(name), annotations)):
-            shaped |= np.fromiter(map(bool, map(attrgetter(name), annotations)), bool)
-    for row in np.flatnonzero(shaped).tolist():
+    rows = [n for n, each in enumerate(annotations if shaped else ()) if each.has_outline]
+    for row in rows:
         annotation, category = annotations[row], by_id.get(str(ids[label[row]]))
         points = tuple(map(str, category.keypoints or ())) if category else ()
         try:
@@ -213,22 +234,11 @@ def _table(annotations: list[Annotation], page: Ints, categories: list[Category]
                 f"annotation {annotation.id} on {labels.pages[page[row]].image!r}: {error}"
             ) from None
     drawn = _set_aside_boxless(annotations, box, page, names, label, labels)
-    own = whole_numbers(list(map(attrgetter("id"), annotations)))
-    rows = slice(None) if drawn.all() else drawn
+    own = whole_numbers([each.id for each in annotations])
+    kept = slice(None) if drawn.all() else drawn
     return Table(
-        page[rows], label[rows], names, box[rows], outline[rows], np.arange(len(box))[rows], own[rows]
+        page[kept], label[kept], names, box[kept], outline[kept], np.arange(len(box))[kept], own[kept]
     )
-
-
-def _boxes(annotations: list[Annotation]) -> Floats:
-    boxes = list(map(attrgetter("bbox"), annotations))
-    if not all(boxes):
-        boxes = [box or Annotation().bbox for box in boxes]
-    box = np.column_stack(
-        [np.fromiter(map(attrgetter(side), boxes), np.float64, len(boxes)) for side in "xywh"]
-    )
-    box[:, 2:] += box[:, :2]
-    return box
 
 
 def _set_aside_boxless(

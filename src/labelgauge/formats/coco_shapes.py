@@ -3,8 +3,9 @@
 import math
 
 import numpy as np
-from msgspec import Raw, Struct
+from msgspec import Raw, Struct, msgpack
 
+from labelgauge.arrays import Floats
 from labelgauge.errors import InputError
 from labelgauge.formats.contract import Page, Shape
 from labelgauge.formats.limits import check_pixels
@@ -19,6 +20,10 @@ class Bbox(Struct, array_like=True, forbid_unknown_fields=True, frozen=True, gc=
     y: float = math.nan
     w: float = math.nan
     h: float = math.nan
+
+
+_NO_BOX = Bbox()
+_PACKED_BOX = np.dtype([("tag", "u1"), ("sides", [("tag", "u1"), ("value", ">f8")], 4)])
 
 
 class Rle(Struct, gc=False):
@@ -37,7 +42,7 @@ class Annotation(Struct, gc=False):
     id: Id | None = -1
     image_id: Id | None = None
     category_id: Id | None = None
-    bbox: Bbox | None = Bbox()
+    bbox: Bbox | None = _NO_BOX
     segmentation: tuple[tuple[float, ...] | float, ...] | Rle | None = None
     keypoints: tuple[float, ...] | None = None
     attributes: Attributes | tuple[Raw, ...] | str | None = None
@@ -45,6 +50,21 @@ class Annotation(Struct, gc=False):
     score: float | None = None
     rater_id: Id | None = None
     rater: Id | None = None
+
+    @property
+    def has_outline(self) -> bool:
+        return bool(self.segmentation or self.keypoints or self.attributes or self.segments_info)
+
+
+def read_boxes(annotations: list[Annotation]) -> Floats:
+    """Each bbox as left, top, right and bottom; NaN where there is none."""
+    # MessagePack lays each out as four tagged doubles, far faster than Python could visit each number.
+    packed = msgpack.encode([each.bbox or _NO_BOX for each in annotations])
+    start = len(packed) - len(annotations) * _PACKED_BOX.itemsize
+    box = np.frombuffer(packed, _PACKED_BOX, offset=start)["sides"]["value"].astype(np.float64)
+    with np.errstate(all="ignore"):  # huge numbers are refused later
+        box[:, 2:] += box[:, :2]
+    return box
 
 
 def read_outline(annotation: Annotation, page: Page, point_names: tuple[str, ...]) -> Shape | None:

@@ -77,7 +77,9 @@ def _spellings(sources: list[Source], pages: list[Page], context: Context) -> li
     """Each page's image. A few files of one image each, given one by one, are taken to be of the same."""
     names = [page.image for page in pages]
     if (
-        len(pages) == len(sources) == len(set(names)) > 1
+        len(pages) == len(sources)
+        and len(set(names)) > 1
+        and (len(set(names)) == len(names) or all(each.rater for each in sources))
         and all(
             each.is_one_file and each.files[0].image == name
             for each, name in zip(sources, names, strict=True)

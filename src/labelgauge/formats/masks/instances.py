@@ -18,14 +18,16 @@ ONE_PIECE_SHARE = 0.8
 _FOLDER_WORDS = ("segmentationobject", "instance")
 
 
-def are_instances(censuses: list[Census], origins: dict[Census, list[Origin]], context: Context) -> bool:
+def are_instances(
+    censuses: list[Census], origins: dict[Census, list[Origin]], context: Context, *, named: bool
+) -> bool:
     """Whether sources of several values number objects: their folder says so, or how they count up does."""
     if context.options.mask_values or not censuses:
         return context.options.mask_values == "instances"
     if all(_in_instance_folder(origins[each][0]) for each in censuses):
         return True
     highest = [each.counts_up() for each in censuses]
-    if not all(highest) or context.options.classes:
+    if not all(highest) or named:
         return False
     fewest, most = min(map(min, highest)), max(map(max, highest))
     if most < 3 or fewest > 0.8 * most:

@@ -1,30 +1,28 @@
 """Survey the masks of all sources, settle what they mean, and tie each to the study's classes."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 import numpy as np
 from msgspec.structs import replace
 
 from labelgauge.arrays import Array, objects
-from labelgauge.errors import InputError, counted, listed
+from labelgauge.errors import InputError
 from labelgauge.formats.context import Context
 from labelgauge.formats.contract import BACKGROUND_NAME, FOREGROUND_NAME, VOID_NAME, Labels
 from labelgauge.formats.files import File
 from labelgauge.formats.masks.census import Census
 from labelgauge.formats.masks.decode import Origin
+from labelgauge.formats.masks.grids import align_volumes
 from labelgauge.formats.masks.instances import are_instances, read_instances
 from labelgauge.formats.masks.loading import Key, StoredMask
 from labelgauge.formats.masks.meaning import Interpreter, Meaning, parse_value, picked
-from labelgauge.formats.masks.nifti import STRAIGHT, Turn, read_grid
 from labelgauge.formats.masks.survey import Survey, survey
 from labelgauge.formats.pages import Pages
-from labelgauge.formats.photos import find_by_name
 from labelgauge.formats.registry import MASKS
 from labelgauge.formats.sources import Source
-from labelgauge.study import BACKGROUND, Study
+from labelgauge.study import BACKGROUND
 
 SAMPLE_FILES = 8
 SAMPLE_ARRAYS = 3
@@ -76,9 +74,10 @@ def read_masks(sources: list[Source], context: Context, *, survey_all: bool) -> 
     surveys: dict[int, Survey | InputError] = {}
     _survey([origin for source in own for origin in _sample(source)], surveys, context)
     if survey_all or context.options.skip_bad or not _sample_settles(own, surveys, beside_shapes, context):
-        _survey([origin for source in own for origin in _origins(source)], surveys, context)
+        _survey([origin for source in own for origin in origins_of(source)], surveys, context)
     for source in own:
         _drop_bad(source, surveys, context)
+    context.refuse_bad_files()
     censuses = [_census(source, surveys) for source in own]
     interpreter = Interpreter(censuses, context, beside_shapes=beside_shapes)
     masks = MaskSet(
@@ -88,22 +87,15 @@ def read_masks(sources: list[Source], context: Context, *, survey_all: bool) -> 
     )
     if masks.fractional:
         context.notes.append("Masks of fractions were cut at one half.")
-    unnamed = [each for each in interpreter.several if not interpreter.legends[each]]
-    if are_instances(
-        interpreter.several if _by_folder(interpreter.several) else unnamed,
-        {each: _origins(each.source) for each in censuses},
-        context,
-    ):
+    origins = {each: origins_of(each.source) for each in censuses}
+    named = any(interpreter.legends.values()) or bool(context.options.classes)
+    if are_instances(interpreter.several, origins, context, named=named):
         context.notes.append("Mask values number the objects of each image; see --mask-values.")
         _become_shapes(masks, context)
     return masks
 
 
-def _by_folder(censuses: list[Census]) -> bool:
-    return any("segmentationobject" in str(_origins(each.source)[0]).lower() for each in censuses)
-
-
-def _origins(source: Source) -> list[Origin]:
+def origins_of(source: Source) -> list[Origin]:
     return [labels.pages[0].pixels for _, labels in source.read]
 
 
@@ -127,7 +119,7 @@ def _gil_seconds(origin: Origin) -> float:
 def _census(source: Source, surveys: dict[int, Survey | InputError]) -> Census:
     every, sample = (
         [found for origin in origins if isinstance(found := surveys.get(id(origin)), Survey)]
-        for origins in (_origins(source), _sample(source))
+        for origins in (origins_of(source), _sample(source))
     )
     return Census(source, every, sample)
 
@@ -159,7 +151,7 @@ def _sample_settles(
 
 def _drop_bad(source: Source, surveys: dict[int, Survey | InputError], context: Context) -> None:
     sound = []
-    for (file, labels), origin in zip(source.read, _origins(source), strict=True):
+    for (file, labels), origin in zip(source.read, origins_of(source), strict=True):
         if isinstance(outcome := surveys.get(id(origin)), InputError):
             context.bad[str(origin)] = str(outcome)
             source.skipped += [file] if file else []
@@ -178,7 +170,7 @@ def _become_shapes(masks: MaskSet, context: Context) -> None:
         key = frozenset(item for item in meaning.names.items() if item[1] in special)
         work = partial(read_instances, names=meaning.names)
         found = context.map(
-            work, _origins(source), doing="Reading objects", key=key, gil_seconds=_gil_seconds
+            work, origins_of(source), doing="Reading objects", key=key, gil_seconds=_gil_seconds
         )
         for n, ((file, labels), outcome) in enumerate(zip(source.read, found, strict=True)):
             (page,) = labels.pages
@@ -188,83 +180,3 @@ def _become_shapes(masks: MaskSet, context: Context) -> None:
             pixels = page.pixels if len(shape) > 2 or getattr(file, "suffix", "") == ".nii" else None
             page = replace(page, width=shape[-1], height=shape[-2], shapes=shapes, pixels=pixels)
             source.read[n] = file, Labels([page])
-
-
-def align_volumes(origins: Array, pages: Pages, context: Context) -> dict[int, Turn]:
-    """How to turn each NIfTI page onto the grid of its image's first labelling."""
-    rows = [row for row, origin in enumerate(origins) if isinstance(origin, File) and origin.suffix == ".nii"]
-    by_image = defaultdict(list)
-    for row in sorted(rows, key=pages.labelling.__getitem__):
-        by_image[pages.image[row]].append(row)
-    pairs = [(row, own[0]) for own in by_image.values() for row in own[1:]]
-    turns = _turns([(origins[row], origins[first]) for row, first in pairs], context)
-    return {row: turn for (row, _), turn in zip(pairs, turns, strict=True) if turn}
-
-
-def _turns(pairs: list[tuple[File, File]], context: Context) -> list[Turn | None]:
-    files = list(dict.fromkeys(file for pair in pairs for file in pair))
-    grids: dict[File, Any] = dict(
-        zip(files, context.map(read_grid, files, doing="Reading grids"), strict=True)
-    )
-    context.bad |= {str(file): str(grid) for file, grid in grids.items() if isinstance(grid, InputError)}
-    context.refuse_bad_files()
-    turns = []
-    for file, reference in pairs:
-        if (turn := grids[file].turn_onto(grids[reference])) is None:
-            raise InputError(
-                f"{file} has {grids[file]}, but {reference} has {grids[reference]}. "
-                "Flips and swapped axes are "
-                "undone, but nothing is resampled: save both on the grid of the scan."
-            )
-        turns.append(None if turn == STRAIGHT else turn)
-    if any(turns):
-        context.notes.append("Volumes with flipped or swapped axes were turned onto one grid.")
-    return turns
-
-
-def read_rois(source: Source, study: Study, context: Context, *, survey_all: bool) -> Array:
-    """Each image's region of interest. One file alone serves all images."""
-    if source.format != MASKS:
-        raise InputError(
-            f"--roi takes masks, and {source.path or 'the mapping'} holds {source.format} labels."
-        )
-    plain = Context(
-        type(context.options)(encoding=context.options.encoding, mask_values="binary"),
-        context.workers,
-        context.cache,
-    )
-    masks = read_masks([source], plain, survey_all=survey_all)
-    plain.refuse_bad_files()
-    meaning = masks.meanings[source]
-    if meaning.white:  # a region may well reach the border
-        flipped = {BACKGROUND_NAME: FOREGROUND_NAME, FOREGROUND_NAME: BACKGROUND_NAME}
-        masks.meanings[source] = Meaning(
-            {v: flipped.get(name, name) for v, name in meaning.names.items()}, meaning.cut
-        )
-    key = masks.key(source, {BACKGROUND_NAME: BACKGROUND, VOID_NAME: BACKGROUND, FOREGROUND_NAME: 0})
-    origins, images = _origins(source), study.images.tolist()
-    names = [labels.pages[0].image for _, labels in source.read]
-    found = np.zeros(len(images), int) if source.is_one_file else find_by_name(images, names, loosely=True)
-    if (found < 0).all():
-        raise InputError(
-            f"No --roi mask fits an image: it has {names[0]!r}, and the labels have {images[0]!r}. "
-            "Give a pattern, as in --roi 'fov/{image}_mask.png'."
-        )
-    if missing := study.images[found < 0].tolist():
-        context.warn(
-            f"Without a --roi mask, {counted(len(missing), 'image')} counted whole: {listed(missing)}"
-        )
-    firsts = {
-        image: mask.origin
-        for image, mask in zip(study.coverage.image[::-1].tolist(), study.coverage.mask[::-1], strict=True)
-        if mask is not None and getattr(mask.origin, "suffix", "") == ".nii"
-    }
-    volumes = [n for n in firsts if found[n] >= 0 and getattr(origins[found[n]], "suffix", "") == ".nii"]
-    pairs: list[Any] = [(origins[found[n]], firsts[n]) for n in volumes]
-    turns = dict(zip(volumes, _turns(pairs, context), strict=True))
-    return objects(
-        [
-            StoredMask(origins[own], key, turns.get(n)) if own >= 0 else None
-            for n, own in enumerate(found.tolist())
-        ]
-    )
