@@ -7,7 +7,7 @@ import numpy as np
 from labelgauge.arrays import Floats
 from labelgauge.geometry.bitmap import BITS, Bitmap, unpack
 from labelgauge.geometry.components import trace
-from labelgauge.geometry.parts import Keypoints, Line, Outline, Pixels, Rectangle, Runs, corners
+from labelgauge.geometry.parts import Keypoints, Line, Outline, Part, Pixels, Rectangle, Runs, corners
 from labelgauge.geometry.rle import paint_runs
 from labelgauge.report.plate import Strokes
 
@@ -17,7 +17,7 @@ MOST_SIDES = 120_000
 
 def flattened(outline: Outline, depth: int) -> Outline:
     """An outline with its runs painted, and its volumes cut at one slice."""
-    parts = []
+    parts: list[Part] = []
     for part in outline:
         if not isinstance(part, Pixels | Runs):
             parts.append(part)

@@ -1,5 +1,6 @@
 """What there is to see on one image, gathered for the report and for `show`."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -63,7 +64,7 @@ def plate_of(
         groups={member: name for name, members in groups.items() for member in members},
         photo=study.photos[0] if run.settings.reporting.photos and not volume else None,
         stretch=spacing[-2] / spacing[-1],
-        slices=shape[0] if len(shape) == 3 else 1,
+        mask_pixels=math.prod(shape) * len(study.coverage) * study.has_masks,
         notes=notes,
     )
 

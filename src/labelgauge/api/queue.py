@@ -1,12 +1,14 @@
 """The images that the report has room for."""
 
 from collections import Counter
-from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from labelgauge.api.plates import plate_of
 from labelgauge.api.run import Run
+from labelgauge.errors import listed
+from labelgauge.report.charts.rows import having
 from labelgauge.report.plate import Plate, Queue
 from labelgauge.result.measurement import Measurement
 from labelgauge.table import Table
@@ -14,18 +16,45 @@ from labelgauge.table import Table
 MOST_IMAGES = 48
 WORST_OF_EACH = 2
 """Images of each kind of disagreement, and of each rater, that get a place whatever their rank."""
-MOST_PIXELS = 1_500_000_000
-"""Of the masks that are read again to be drawn."""
-FEWEST_IMAGES = 4
 
 
 def queue_of(measurement: Measurement, run: Run | None) -> Queue:
-    table = measurement.tables["disagreements"] if "disagreements" in measurement.tables else None
+    table = disagreements_of(measurement)
     if not table:
-        return Queue(iter(()), 0, None)
+        return Queue((), 0, None)
+    images = len(set(table["image"].tolist()))
+    if run is None:
+        return Queue((), images, table)
     names = _chosen(table)
-    plates = iter(()) if run is None else _plates(measurement, run, table, names)
-    return Queue(plates, len(set(table["image"].tolist())), table)
+    own, number = having(table, "image", set(names).__contains__), run.study.images.tolist().index
+    plates = [partial(plate_in, measurement, run, number(name), own) for name in names]
+    return Queue(plates, images, table, run.workers.jobs)
+
+
+def plate_in(measurement: Measurement, run: Run, image: int, disagreements: Table | None) -> Plate:
+    """An image as a measurement saw it."""
+    overview = measurement.overview
+    own = disagreements.where(image=run.study.images[image]) if disagreements else None
+    radii = overview.settled.get("ring_radius") or {}
+    return plate_of(run, image, analyses=overview.analyses, radii=radii, disagreements=own)
+
+
+def disagreements_of(measurement: Measurement) -> Table | None:
+    """Those on shapes and pixels, and after them those on whole images."""
+    table, answers = (measurement.tables.get(name) for name in ("disagreements", "rating_disagreements"))
+    if not answers or (table and "ratings" in table["analysis"]):
+        return table
+    first = len(table or ()) + 1
+    columns = {
+        "rank": np.arange(first, first + len(answers)),
+        "image": answers["image"],
+        "kind": "wrong_class",
+        "raters": (),
+        "class": answers["class"],
+        **dict.fromkeys("xywh", np.nan),
+        "detail": [listed(dict.fromkeys(each), most=8) for each in answers["answers"]],
+    }
+    return Table.concat([table, Table(columns)] if table else [Table(columns)])
 
 
 def _chosen(table: Table) -> list[str]:
@@ -40,23 +69,3 @@ def _chosen(table: Table) -> list[str]:
                     kept[image] = None
     chosen = set(list({**kept, **dict.fromkeys(ranked[:MOST_IMAGES])})[:MOST_IMAGES])
     return [name for name in ranked if name in chosen]
-
-
-def _plates(measurement: Measurement, run: Run, table: Table, names: list[str]) -> Iterator[Plate]:
-    overview, pixels = measurement.overview, 0.0
-    number = {name: n for n, name in enumerate(run.study.images.tolist())}
-    wanted = set(names)
-    table = table.take(np.fromiter((name in wanted for name in table["image"].tolist()), bool, len(table)))
-    for n, name in enumerate(names):
-        if pixels > MOST_PIXELS and n >= FEWEST_IMAGES:
-            return
-        plate = plate_of(
-            run,
-            number[name],
-            analyses=overview.analyses,
-            radii=overview.settled.get("ring_radius") or {},
-            disagreements=table.where(image=name),
-        )
-        if plate.size and run.study.has_masks:
-            pixels += plate.size[0] * plate.size[1] * plate.slices * len(plate.layers)
-        yield plate

@@ -13,7 +13,7 @@ from labelgauge.api.batches import compared_images
 from labelgauge.api.check import check_study, with_study
 from labelgauge.api.measure import measure
 from labelgauge.api.plates import plate_of
-from labelgauge.api.queue import queue_of
+from labelgauge.api.queue import disagreements_of, plate_in, queue_of
 from labelgauge.api.request import Request
 from labelgauge.api.result import Result, load
 from labelgauge.api.run import Run
@@ -48,7 +48,7 @@ def draw(result: Result, what: str, *, view: str | None = None) -> "Figure":
     if result.run is None:
         raise InputError(_NO_LABELS)
     image = _find(result.run.study, what, hint="" if view else f" The charts are: {', '.join(CHARTS)}.")
-    return _picture(_plate(result.run, image, result), view or VIEWS[0])
+    return _picture(plate_in(result, result.run, image, disagreements_of(result)), view or VIEWS[0])
 
 
 def show(
@@ -139,26 +139,14 @@ def _find(study: Study, name: str, *, hint: str = "") -> int:
     raise InputError(f"There is no image {name!r}.{guess} The study has {listed(names, most=8)}.{hint}")
 
 
-def _plate(run: Run, image: int, measurement: Measurement) -> Plate:
-    tables = measurement.tables
-    return plate_of(
-        run,
-        image,
-        analyses=measurement.overview.analyses,
-        radii=measurement.overview.settled.get("ring_radius") or {},
-        disagreements=tables["disagreements"].where(image=run.study.images[image])
-        if "disagreements" in tables
-        else None,
-    )
-
-
 def _plate_alone(run: Run, image: int, view: str) -> Plate:
     """Other images are measured only for the ring, whose radius the whole study settles."""
     analyses = choose_analyses(run)
     one = replace(run, study=run.study.select(np.array([image])))
     if view == "disagreements" and len(compared_images(one.study)):
         counts = {each.name: one.count(each.counter(one), each.cost) for each in analyses}
-        return _plate(one, 0, measure(one, counts))
+        measurement = measure(one, counts)
+        return plate_in(measurement, one, 0, disagreements_of(measurement))
     ring = run.settings.measuring.ring
     radii: Mapping[str, int] = dict.fromkeys(run.study.classes, ring) if isinstance(ring, int) else {}
     if view == "ring" and ring == "adaptive" and PIXELS in analyses:

@@ -1,5 +1,6 @@
 """What the report calls each measure and each kind of disagreement, and the line that explains it."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -44,15 +45,42 @@ METRICS = {
     ),
     "fleiss_kappa": Term("The whole team", f"Agreement of all raters together (Fleiss’ kappa): {_KAPPA}."),
     "kappa_multiclass": Term("All classes at once", "Kappa of each pixel’s class, background included."),
-    "kappa_multiclass_standard": Term(
-        "All classes, standard", "Kappa of each pixel’s class with the standard’s."
-    ),
     "outline_offset": Term("Outline offset", "About how many pixels apart two outlines lie."),
-    "outline_offset_standard": Term(
-        "Offset from the standard", "About how many pixels from the standard’s outline."
-    ),
     "outside_ring": Term("Outside the ring", "The share of disputed pixels that lie far from any outline."),
-    "outside_ring_standard": Term("Outside the ring, standard", "The same share, against the standard."),
+    "rater_score": Term("Score", "How closely they match the standard, or else the other raters."),
+    "missed_share": Term(
+        "Left out", "The share of the standard’s, or of what the others agree on, that they lack."
+    ),
+    "extra_share": Term("Added", "The share of their work that the standard, or everyone else, lacks."),
+    "misnamed_share": Term("Named otherwise", "The share of shared work that they give another class."),
+    "split_share": Term("Split", "The share of objects that they draw in several pieces."),
+    "merged_share": Term("Lumped", "The share of objects that they draw as one with others."),
+    "outline_overlap": Term("Outline overlap", "How far their outlines overlap others’ of the same object."),
+    "relative_size": Term("Relative size", "Their area over others’, for the same objects."),
+    "unmatched_absent": Term("Nothing there", "The share of unmatched shapes where the other drew nothing."),
+    "unmatched_pieces": Term(
+        "Group or parts", "The share of unmatched shapes that are a group, or its parts."
+    ),
+    "unmatched_loose": Term("Near misses", "The share of unmatched shapes that overlap, but too little."),
+    "mean_distance": Term("Mean distance", "How far one outline lies from the other, on average."),
+    "hausdorff_95": Term("Far distance", "95% of one outline lies this close to the other (Hausdorff)."),
+    "surface_dice": Term("Outline within tolerance", "The share of two outlines that lie close together."),
+    "rating_alpha": Term("Answered alike", f"Agreement on whole-image labels (alpha): {_KAPPA}."),
+    "rating_fleiss_kappa": Term("All answers", f"Agreement of all answers (Fleiss’ kappa): {_KAPPA}."),
+    "rating_kappa_between": Term("Answers between raters", f"How alike two raters answer (kappa): {_KAPPA}."),
+    "rating_kappa_within": Term(
+        "Answers between rounds", f"How alike a rater answers again (kappa): {_KAPPA}."
+    ),
+    "rating_kappa_standard": Term(
+        "Answers and the standard", f"Kappa of answers with the standard: {_KAPPA}."
+    ),
+    "matched_between": Term(
+        "Matched between raters", "The share of images on which all their answers agree."
+    ),
+    "matched_within": Term("Matched between rounds", "The share of images on which all rounds agree."),
+    "matched_standard": Term(
+        "Matched with the standard", "The share of images always answered as the standard."
+    ),
     "relative_area": Term("Area drawn", "Their area over the standard’s, or else over the others’ mean."),
 }
 KINDS = {
@@ -62,11 +90,37 @@ KINDS = {
     "loose": Term("Loose outline", "The same thing was outlined differently."),
     "split_or_merged": Term("Split or merged", "One drew several shapes where another drew one."),
 }
+LEVELS = {
+    "precise": "clearly at 0.9 or more, and fit for exacting work",
+    "sound": "clearly at the limit or above",
+    "unproven": "too few images to tell",
+    "needs review": "clearly under the limit, or has a habit that stands out",
+    "not ranked": "it takes a standard, or a third rater, to say who is right",
+}
+_ROOT = r"""(?<![^\s"'(=])(?:[A-Za-z]:[\\/]|\\\\|/)"""
+_FOLDERS = re.compile(_ROOT + r"""(?:[^\\/\n]*[^\\/\s"'(=][\\/]+)+""")
+OVERLAPS = {"iou": "IoU", "iom": "IoM"}
 REGIONS = {"whole": "whole image", "ring": "along outlines"}
 
 
 def term(name: str) -> Term:
-    return METRICS.get(name) or KINDS.get(name) or Term(name.replace("_", " ").capitalize(), "")
+    known = METRICS.get(name) or KINDS.get(name) or METRICS.get(name.removesuffix("_standard"))
+    return known or Term(name.replace("_", " ").capitalize(), "")
+
+
+def in_plain_words(text: str) -> str:
+    """Put the page's words in place of the tables' names for a kind of disagreement, or for a measure."""
+    for kind, words in KINDS.items():
+        text = text.replace(f"'{kind}' cases", f"“{words.name}” cases")
+    first, space, rest = text.partition(" ")
+    if "_" in first and first in METRICS:
+        first = "Kappa" if first.startswith("kappa") else METRICS[first].name
+    return first[:1].upper() + first[1:] + space + rest
+
+
+def without_paths(text: str) -> str:
+    """Cut each absolute path down to its last name: the page gets shared, and folders name people."""
+    return _FOLDERS.sub("…/", text)
 
 
 def number(value: float | None, digits: int = 2) -> str:

@@ -2,6 +2,8 @@
 
 import io
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -24,6 +26,14 @@ class Backdrop(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+@contextmanager
+def any_photo() -> Iterator[None]:
+    """Pillow warns of damaged metadata and of sheer size. Neither matters to a backdrop."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="PIL")
+        yield
+
+
 def backdrop(plate: Plate, *, longest: int) -> Backdrop:
     """The photo in 8-bit colour, upright, and with no side over `longest`. It keeps no metadata."""
     from PIL import Image
@@ -32,8 +42,7 @@ def backdrop(plate: Plate, *, longest: int) -> Backdrop:
     if plate.photo is None:
         return Backdrop(None, plain)
     try:
-        with warnings.catch_warnings(action="ignore"):  # about damaged metadata, or a photo's sheer size
-            photo, size = _open(plate.photo(), plate.size, longest)
+        photo, size = _open(plate.photo(), plate.size, longest)
     except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
         return Backdrop(None, plain, ("The photo could not be read, so the ground is plain.",))
     if plate.size and not _same_proportions(size, plate.size):
@@ -62,7 +71,8 @@ def _open(data: bytes, wanted: tuple[float, float] | None, longest: int) -> tupl
     upright = wanted is None or _same_proportions(turned, wanted)
     photo.draft(None, (size[0] * longest // max(size) or 1, size[1] * longest // max(size) or 1))
     if upright:
-        photo, size = ImageOps.exif_transpose(photo), turned
+        ImageOps.exif_transpose(photo, in_place=True)
+        size = turned
     if photo.mode.startswith(("I", "F")):
         photo = _stretched(photo, longest)
     photo = photo.convert("RGBA").convert("RGB") if photo.mode == "P" else photo.convert("RGB")

@@ -1,6 +1,6 @@
 """All that can be drawn on one image, as plain data. Coordinates are the image's own pixels."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -81,7 +81,8 @@ class Plate:
     photo: Callable[[], bytes] | None = None
     stretch: float = 1.0
     """How many times as tall as wide a pixel is."""
-    slices: int = 1
+    mask_pixels: int = 0
+    """How many were read to make this."""
     notes: Sequence[str] = ()
 
     def group_of(self, label: str) -> str:
@@ -91,8 +92,9 @@ class Plate:
 class Queue(NamedTuple):
     """What is to be reviewed."""
 
-    plates: Iterator[Plate]
-    """The worst images in order, each made when it is asked for."""
+    plates: Sequence[Callable[[], Plate]]
+    """What makes the plate of each of the worst images, in order."""
     images: int
     """How many have any disagreement."""
     disagreements: Table | None
+    jobs: int = 1

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from labelgauge.report.charts import classes, outlines, raters
+from labelgauge.report.charts import classes, outlines, raters, slices, time
 from labelgauge.report.charts.model import Chart
 from labelgauge.result.measurement import Measurement
 
@@ -12,10 +12,16 @@ CHARTS: dict[str, Callable[[Measurement], Chart]] = {
     "matrix": raters.matrix,
     "granularity": raters.granularity,
     "whole-vs-ring": outlines.whole_and_ring,
+    "ring-sensitivity": slices.ring_sensitivity,
+    "distances": outlines.distances,
     "classes": classes.classes,
     "confusion": classes.confusion,
     "unit-sizes": outlines.unit_sizes,
     "sweep": outlines.sweep,
+    "threshold": outlines.threshold,
+    "slices": slices.slices,
+    "drift": time.drift,
+    "fatigue": time.fatigue,
 }
 
 

@@ -3,11 +3,9 @@
 from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
-
 from labelgauge.report.charts.model import Cell, Chart, Dots, Grid, Point, Row
 from labelgauge.report.charts.outlines import KAPPAS
-from labelgauge.report.charts.rows import MOST_ROWS, figures, limit_of, lowest, only, table_of
+from labelgauge.report.charts.rows import MOST_ROWS, figures, limit_of, lowest_of_each, only, table_of
 from labelgauge.report.glossary import short, term
 from labelgauge.result.measurement import Measurement
 from labelgauge.table import Table
@@ -20,10 +18,8 @@ def classes(measurement: Measurement) -> Chart:
     panels = []
     for metric in ("detection_f1", "alpha"):
         limit = limit_of(measurement, metric)
-        worst = _worst_by_class(
-            figures(measurement, metric, raters=0, by_class=True)
-            or figures(measurement, metric, by_class=True)
-        )
+        found = figures(measurement, metric, by_class=True)
+        worst = lowest_of_each(found.where(raters=()) or found, "class")
         if rows := [Row(short(row["class"]), [Point.of(row)], limit) for row in worst]:
             panels.append(
                 Dots("Found and named by both" if metric == "detection_f1" else term(metric).name, rows)
@@ -31,7 +27,7 @@ def classes(measurement: Measurement) -> Chart:
     kappas = Table.concat([figures(measurement, metric, by_class=True) for metric in KAPPAS])
     for region, title in (("whole", "Pixels, whole image"), ("ring", "Pixels, along outlines")):
         limit = limit_of(measurement, "kappa_between")
-        worst = _worst_by_class(kappas.where(region=region))
+        worst = lowest_of_each(kappas.where(region=region), "class")
         if rows := [Row(short(row["class"]), [Point.of(row)], limit) for row in worst]:
             panels.append(Dots(title, rows))
     return Chart(
@@ -64,18 +60,10 @@ def confusion(measurement: Measurement) -> Chart:
     return Chart(
         "Which classes get confused",
         "When one rater chose the class on the left, how often another chose the one on top."
-        " Orange marks classes that the guideline does not tell apart.",
+        " Orange marks the mix-ups.",
         grids[:MOST_CONFUSED],
-        only(MOST_CONFUSED, total, "class", "classes", which="most confused"),
+        only(MOST_CONFUSED, total, "class", "classes", which="the most confused"),
     )
-
-
-def _worst_by_class(rows: Table) -> Table:
-    rows = lowest(rows, len(rows))
-    first: dict[str, int] = {}
-    for n, name in enumerate(rows["class"].tolist()):
-        first.setdefault(name, n)
-    return rows.take(np.array(list(first.values())[:MOST_ROWS], np.int64))
 
 
 def _confusions(measurement: Measurement) -> Iterator[tuple[str, Pairs]]:
@@ -83,13 +71,17 @@ def _confusions(measurement: Measurement) -> Iterator[tuple[str, Pairs]]:
         yield "Objects that two raters found", _both_ways(table, "units")
     elif table := table_of(measurement, "pixel_confusion"):
         yield "Pixels", _both_ways(table.where(metric="kappa_between") or table, "pixels")
+    if table := table_of(measurement, "rating_confusion"):
+        table = table.where(comparison="between") or table
+        for question in dict.fromkeys(table["class"]):
+            pairs = _both_ways(table.where({"class": question}), "count", "answer")
+            yield short(question or "Whole-image labels"), pairs
 
 
-def _both_ways(table: Table, column: str) -> Pairs:
+def _both_ways(table: Table, column: str, sides: str = "class") -> Pairs:
     pairs = Pairs()
-    for first, second, count in zip(
-        *(table[name].tolist() for name in ("first_class", "second_class", column)), strict=True
-    ):
+    columns = (table[name].tolist() for name in (f"first_{sides}", f"second_{sides}", column))
+    for first, second, count in zip(*columns, strict=True):
         pairs[first, second] += count
         pairs[second, first] += count
     return +pairs

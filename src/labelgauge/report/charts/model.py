@@ -32,13 +32,16 @@ class Axis:
         """The shortest axis with round ticks that holds some values."""
         known = [value for value in values if value is not None and math.isfinite(value)] or [0.0]
         low, high = min(known), max(known)
-        rough = (high - low or 1) / steps
+        rough = (high - low or 1) / (steps + 0.99)
         power = 10.0 ** math.floor(math.log10(rough))
-        step = next(power * times for times in (1, 2, 2.5, 5, 10) if power * times >= rough * (1 - 1e-9))
+        step = next(power * times for times in (1, 2, 2.5, 5, 10) if power * times >= rough)
         first = math.floor(low / step + 1e-9)
         last = max(math.ceil(high / step - 1e-9), first + 1)
-        ticks = tuple(round(n * step, 12) for n in range(first, last + 1))
-        return cls(ticks[0], ticks[-1], ticks)
+        # A value just past a tick is not worth a whole further step.
+        start = low - step / 10 if low / step - first > 0.6 else first * step
+        end = high + step / 10 if last - high / step > 0.6 and high > low else last * step
+        ticks = (round(n * step, 12) for n in range(first, last + 1))
+        return cls(start, end, tuple(each for each in ticks if start - 1e-9 <= each <= end + 1e-9))
 
     def share(self, value: float) -> float:
         """How far along a value lies, in percent. One beyond an end stays at that end."""
@@ -160,3 +163,10 @@ class Chart:
     panels: Sequence[Panel]
     note: str = ""
     """What was left out, if anything."""
+
+    @property
+    def is_small(self) -> bool:
+        """Whether half the width of a page will do."""
+        if all(isinstance(panel, Grid) for panel in self.panels):
+            return sum(len(each.columns) + 1 for each in self.panels if isinstance(each, Grid)) <= 7
+        return len(self.panels) == 1

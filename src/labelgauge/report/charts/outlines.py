@@ -4,8 +4,8 @@ import numpy as np
 
 from labelgauge.errors import listed
 from labelgauge.report.charts.model import Chart, Dots, Panel, Plot, Point, Row, Series
-from labelgauge.report.charts.rows import MOST_ROWS, figures, having, limit_of, lowest, only, table_of
-from labelgauge.report.glossary import number, short, term, whose
+from labelgauge.report.charts.rows import MOST_ROWS, evenly, figures, having, limit_of, lowest, only, table_of
+from labelgauge.report.glossary import OVERLAPS, number, short, term, whose
 from labelgauge.result.measurement import Measurement
 from labelgauge.table import Table
 
@@ -29,33 +29,24 @@ def whole_and_ring(measurement: Measurement) -> Chart:
         [Dots("By comparison", dots, ("whole image", "along outlines (ring)"))] if dots else []
     )
     notes = [only(len(dots), len(rings), "comparison")]
-    if images := table_of(measurement, "difficulty"):
-        known = images.take(np.isfinite(images["lowest_whole"] + images["lowest_ring"]))
-        some = known.take(np.unique(np.linspace(0, len(known) - 1, min(len(known), MOST_POINTS)).astype(int)))
-        points = [Point(value) for value in some["lowest_ring"].tolist()]
+    cells = having(measurement.pixels.where({"class": None}), "metric", KAPPAS.__contains__)
+    pairs = cells.where(region="ring").assign(whole=cells.where(region="whole")["value"])
+    if pairs := pairs and pairs.take(np.isfinite(pairs["whole"] + pairs["value"])):
+        some, rule = evenly(pairs, MOST_POINTS), (limit, "limit")
+        names = [f"{short(row['image'])}, {whose(row['metric'], row['raters'])}" for row in some]
         series = Series(
-            "", some["lowest_whole"].tolist(), points, "dots", labels=list(map(short, some["image"]))
+            "", some["whole"].tolist(), list(map(Point, some["value"].tolist())), "dots", 0, names
         )
-        rule = limit, "limit"
-        panels.append(
-            Plot(
-                "Each image’s lowest kappa",
-                "whole image",
-                "along outlines",
-                [series],
-                (0, 1),
-                (0, 1),
-                rule,
-                rule,
-            )
-        )
-        notes.append(only(len(some), len(known), "image", which="evenly spread"))
+        title = "Each comparison on each image"
+        panels.append(Plot(title, "whole image", "along outlines", [series], (0.5, 1), (0.5, 1), rule, rule))
+        notes.append(only(len(some), len(pairs), "dot", which="an even sample"))
     radii = sorted(set((measurement.overview.settled.get("ring_radius") or {}).values()))
     band = f"within {listed(radii).replace(' and ', ' or ')} pixels of" if radii else "near"
     return Chart(
         "Whole image against ring",
-        f"Easy background flatters kappa on the whole image. The ring counts only the pixels {band} an outline."
-        f" Low in the ring alone means that outlines wander; low on the whole image, that regions differ.{_offset(measurement)}",
+        f"Easy background flatters kappa on the whole image. The ring counts only the pixels {band} an"
+        " outline. Low in the ring alone means that outlines wander; low on the whole image, that regions"
+        f" differ.{_offset(measurement)}",
         panels,
         " ".join(filter(None, notes)),
     )
@@ -74,7 +65,7 @@ def sweep(measurement: Measurement) -> Chart:
         series = [Series(whose(metric, rows["raters"][0]), x, [Point.of(row) for row in rows])]
         if floors.get(metric) is not None and metric == "detection_f1":
             series.append(Series("A random rater", [used], [Point(floors[metric])], "dots", colour=1))
-        overlap = f"overlap needed ({measurement.options['overlap'].replace('i', 'I').replace('u', 'U').replace('m', 'M')})"
+        overlap = f"overlap needed ({OVERLAPS[measurement.options['overlap']]})"
         limit = limit_of(measurement, metric) or 0, "limit"
         panels.append(
             Plot(
@@ -96,6 +87,59 @@ def sweep(measurement: Measurement) -> Chart:
     )
 
 
+def threshold(measurement: Measurement) -> Chart:
+    table, panels, advice = table_of(measurement, "threshold_advice"), [], ""
+    if table and table["shapes"].any():
+        x = table["threshold"].tolist()
+        series = [
+            Series(name, x, list(map(Point, table[column].tolist())), colour=n)
+            for n, (column, name) in enumerate(
+                (("same_image", "same image"), ("different_images", "by chance"))
+            )
+        ]
+        used = measurement.options["threshold"], "used"
+        panels.append(
+            Plot("", "overlap needed", "share of shapes with a match", series, (0, 1), (0, 1), used)
+        )
+        advice = "".join(
+            f" They lie furthest apart at {each:g}." for each in table["threshold"][table["advised"]]
+        )
+    return Chart(
+        "Which threshold suits these shapes?",
+        f"A good one keeps the matches on the same image, and drops those between unrelated images.{advice}",
+        panels,
+    )
+
+
+def distances(measurement: Measurement) -> Chart:
+    panels, total = [], 0
+    for metric in ("mean_distance", "hausdorff_95", "surface_dice"):
+        rows = Table.concat([figures(measurement, metric + suffix) for suffix in ("", "_standard")])
+        if not rows:
+            continue
+        unit, total = rows["unit"][0], len(rows)
+        worst = lowest(
+            rows.assign(closeness=-rows["value"] if unit else rows["value"]), MOST_ROWS, "closeness"
+        )
+        dots = [
+            Row(
+                whose("kappa_within" if row["metric"] == metric else "standard", row["raters"]),
+                [Point.of(row)],
+            )
+            for row in worst
+        ]
+        panels.append(
+            Dots(term(metric).name + f" ({unit})" * bool(unit), dots, span=(0,) if unit else (0, 1))
+        )
+    return Chart(
+        "How far apart outlines lie",
+        "The mean distance between two outlines; the distance that 95% of them are within (Hausdorff); and"
+        " the share that lies within the tolerance (surface Dice).",
+        panels,
+        only(MOST_ROWS, total, "comparison", which="the furthest apart"),
+    )
+
+
 def unit_sizes(measurement: Measurement) -> Chart:
     table = table_of(measurement, "unit_sizes")
     team = table.where(raters=()).take(slice(MOST_ROWS)) if table else ()
@@ -106,7 +150,7 @@ def unit_sizes(measurement: Measurement) -> Chart:
         "How many raters drew each object",
         "The share of all objects. With perfect agreement, everyone who had an image draws each of them.",
         [Dots("", rows)] if rows else [],
-        only(len(rows), len(table.where(raters=())), "count", which="smallest") if table else "",
+        only(len(rows), len(table.where(raters=())), "count", which="the smallest") if table else "",
     )
 
 

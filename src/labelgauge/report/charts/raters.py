@@ -16,10 +16,11 @@ from labelgauge.table import Table
 MOST_IN_MATRIX = 12
 _MATRICES = (
     # The title, the region, and the metric between raters, within one, and against the standard.
-    ("Finding the same objects", None, "detection_f1", "detection_f1", "recall"),
-    ("Naming them alike", None, "alpha", "alpha", "class_accuracy"),
-    ("Pixels, whole image", "whole", "kappa_between", "kappa_within", "kappa_standard"),
-    ("Pixels, along outlines", "ring", "kappa_between", "kappa_within", "kappa_standard"),
+    ("Finding objects (F1)", None, "detection_f1", "detection_f1", "recall"),
+    ("Naming them (alpha)", None, "alpha", "alpha", "class_accuracy"),
+    ("Whole image (kappa)", "whole", "kappa_between", "kappa_within", "kappa_standard"),
+    ("Along outlines (kappa)", "ring", "kappa_between", "kappa_within", "kappa_standard"),
+    ("Answers (kappa)", None, "rating_kappa_between", "rating_kappa_within", "rating_kappa_standard"),
 )
 
 
@@ -29,7 +30,7 @@ def verdict(measurement: Measurement) -> Chart:
     ]
     return Chart(
         "The checks behind the verdict",
-        "Each check’s weakest figure with its 95% interval. It passes when the whole interval clears the limit.",
+        "Each check’s weakest figure. It passes when its whole 95% interval clears the limit.",
         [Dots("", rows)] if rows else [],
     )
 
@@ -72,7 +73,7 @@ def matrix(measurement: Measurement) -> Chart:
         + " The diagonal compares a rater’s own rounds." * repeats
         + " For objects, the standard’s column is recall, and class accuracy." * against,
         grids,
-        only(MOST_IN_MATRIX, len(raters), "rater", which="least agreeing"),
+        only(MOST_IN_MATRIX, len(raters), "rater", which="the least agreeing"),
     )
 
 
@@ -84,12 +85,21 @@ def granularity(measurement: Measurement) -> Chart:
         if np.isfinite(rows["usual"]).any():
             total = len(measurement.overview.raters)
             dots = [Row(short(row["raters"][0]), [Point.of(row)], 1) for row in rows]
-            panels.append(Dots(term(metric).name, sorted(dots), span=(0.8, 1.2), limit_name="as the others"))
+            panels.append(
+                Dots(
+                    term(metric).name,
+                    sorted(dots, key=lambda row: row.label),
+                    span=(0.8, 1.2),
+                    limit_name="as the others",
+                )
+            )
     return Chart(
         "How finely and how large each rater draws",
-        "1 is usual. Many small shapes mean labelling one by one, and few large ones labelling by the group.",
+        "1 is the same as the others."
+        + " Many small shapes mean labelling one by one, and few large ones labelling by the group."
+        * ("objects" in measurement.overview.analyses),
         panels,
-        only(MOST_ROWS, total, "rater", which="most unusual"),
+        only(MOST_ROWS, total, "rater", which="the most unusual"),
     )
 
 

@@ -17,7 +17,7 @@ from labelgauge.arrays import Bools
 from labelgauge.report.figures.sheet import Sheet, house_style
 from labelgauge.report.glossary import short, term
 from labelgauge.report.palette import DISPUTED, GROUND, INK, MUTED, OUTLINES, RING, STANDARD
-from labelgauge.report.photos import Backdrop, backdrop
+from labelgauge.report.photos import Backdrop, any_photo, backdrop
 from labelgauge.report.plate import Box, Layer, Mark, Plate
 
 MOST_NAMED = 40
@@ -32,7 +32,8 @@ def plate_figure(plate: Plate, view: str) -> Figure:
     panels = len(plate.layers) if apart else 1
     columns = panels if panels <= 3 else math.ceil(panels**0.5)
     rows = -(-panels // columns)
-    ground = backdrop(plate, longest=2400 // columns + 200)
+    with any_photo():
+        ground = backdrop(plate, longest=2400 // columns + 200)
     width = 7.0 if columns == 1 else max(7.0, 2.8 * columns)
     tall = min(max(ground.size[1] * plate.stretch / ground.size[0], 0.2), 1.5)
     notes = [*plate.notes, *ground.notes, *([] if apart else _answers(plate.layers))]
@@ -100,7 +101,7 @@ def _overlay(axes: Axes, plate: Plate, marks: Sequence[Mark] | None = None) -> L
         _stroke(axes, by_layer[n], colour, dashes)
         legend[short(layer.name)] = Line2D(
             [], [], color=INK if layer.rater is None else colour, ls=dashes, lw=2
-        )  # type: ignore[arg-type]
+        )
     return legend
 
 

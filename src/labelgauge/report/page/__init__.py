@@ -3,7 +3,9 @@
 import base64
 import hashlib
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 from labelgauge.errors import counted
 from labelgauge.findings.finding import Finding
@@ -18,12 +20,48 @@ from labelgauge.report.plate import Queue
 from labelgauge.result.measurement import Measurement
 from labelgauge.version import __version__
 
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
 STYLES = ("page.css", "opening.css", "charts.css", "review.css", "print.css")
 SCRIPTS = ("tables.js", "picture.js", "review.js")
+POLICY = (
+    "default-src 'none'; img-src data:; style-src {style}; script-src {script}; "
+    "base-uri 'none'; form-action 'none'"
+)
 MOST_FINDINGS = 30
 
 
 def render(measurement: Measurement, verdict: Verdict, findings: Sequence[Finding], queue: Queue) -> bytes:
+    style, script = _colours() + _joined(STYLES), _joined(SCRIPTS)
+    page = (
+        _templates()
+        .get_template("report.html")
+        .render(
+            version=__version__,
+            style=style,
+            script=script,
+            policy=POLICY.format(style=_hash(style), script=_hash(script)),
+            verdict=verdict,
+            headline=opening.headline(verdict),
+            facts=opening.facts(measurement.overview),
+            steps=opening.next_steps(measurement, verdict, findings),
+            further=findings[opening.MOST_STEPS : MOST_FINDINGS],
+            findings_left_out=max(len(findings) - MOST_FINDINGS, 0),
+            warnings=[glossary.without_paths(each) for each in measurement.warnings],
+            notes=[glossary.without_paths(each) for each in measurement.overview.notes],
+            settings=opening.settings(measurement),
+            cards=rater_cards(measurement),
+            charts=charts_of(measurement),
+            sheets=sheets_of(measurement),
+            review=review_data(queue, photos=measurement.options["photos"]),
+        )
+    )
+    return page.encode(errors="backslashreplace")
+
+
+@cache
+def _templates() -> "Environment":
     import jinja2
 
     templates = jinja2.Environment(
@@ -34,30 +72,19 @@ def render(measurement: Measurement, verdict: Verdict, findings: Sequence[Findin
         lstrip_blocks=True,
     )
     templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    templates.filters |= {"number": glossary.number, "tick": glossary.tick, "short": glossary.short}
-    templates.globals |= {"term": glossary.term, "where": glossary.where, "counted": counted}
-    style, script = _colours() + _joined(STYLES), _joined(SCRIPTS)
-    page = templates.get_template("report.html").render(
-        version=__version__,
-        style=style,
-        script=script,
-        policy=f"default-src 'none'; img-src data:; style-src {_hash(style)}; script-src {_hash(script)}; "
-        "base-uri 'none'; form-action 'none'",
-        verdict=verdict,
-        headline=opening.headline(verdict),
-        facts=opening.facts(measurement.overview),
-        steps=opening.next_steps(verdict, findings),
-        further=findings[opening.MOST_STEPS : MOST_FINDINGS],
-        findings_left_out=max(len(findings) - MOST_FINDINGS, 0),
-        warnings=[opening.without_paths(each) for each in measurement.warnings],
-        notes=[opening.without_paths(each) for each in measurement.overview.notes],
-        settings=opening.settings(measurement),
-        cards=rater_cards(measurement, findings),
-        charts=charts_of(measurement),
-        sheets=sheets_of(measurement),
-        review=review_data(queue, photos=measurement.options["photos"]),
-    )
-    return page.encode(errors="backslashreplace")
+    templates.filters |= {
+        "number": glossary.number,
+        "tick": glossary.tick,
+        "short": glossary.short,
+        "plain": glossary.in_plain_words,
+    }
+    templates.globals |= {
+        "term": glossary.term,
+        "where": glossary.where,
+        "counted": counted,
+        "levels": glossary.LEVELS,
+    }
+    return templates
 
 
 def _joined(names: Sequence[str]) -> str:

@@ -1,16 +1,15 @@
 """The first screen: what was read, whether it can be trusted, and what to do next."""
 
-import re
 from collections.abc import Sequence
 
 from labelgauge.errors import counted, listed
 from labelgauge.findings.finding import Finding
 from labelgauge.findings.verdict import Verdict
+from labelgauge.report.charts.rows import table_of
+from labelgauge.report.glossary import OVERLAPS
 from labelgauge.result.measurement import Measurement, Overview
 
 MOST_STEPS = 3
-_ROOT = r"""(?<![^\s"'(=])(?:[A-Za-z]:[\\/]|\\\\|/)"""
-_FOLDERS = re.compile(_ROOT + r"(?:[^\\/\n]*[^\\/\s'\"(=][\\/]+)+")
 _WITHOUT_FINDINGS = {
     "pass": (
         "Nothing needs fixing before you use these labels.",
@@ -46,12 +45,15 @@ def facts(overview: Overview) -> list[str]:
     ]
 
 
-def next_steps(verdict: Verdict, findings: Sequence[Finding]) -> Sequence[Finding]:
+def next_steps(measurement: Measurement, verdict: Verdict, findings: Sequence[Finding]) -> Sequence[Finding]:
     sentence, advice = _WITHOUT_FINDINGS[verdict.status]
-    general = Finding("general", sentence, "", advice, 0)
-    if verdict.status == "undecided":
-        return [*findings[:MOST_STEPS], general][:MOST_STEPS]
-    return findings[:MOST_STEPS] or [general]
+    if verdict.status != "undecided":
+        return findings[:MOST_STEPS] or [Finding("general", sentence, "", advice, 0)]
+    outlook = "".join(
+        f" {row['question']} {row['reading']}"
+        for row in list(table_of(measurement, "images_needed") or ())[:1]
+    )
+    return [*findings[:MOST_STEPS], Finding("general", sentence, "", advice + outlook, 0)][:MOST_STEPS]
 
 
 def settings(measurement: Measurement) -> list[tuple[str, str]]:
@@ -61,7 +63,7 @@ def settings(measurement: Measurement) -> list[tuple[str, str]]:
     if overview.images_left_out:
         rows.append(("Left out", f"{counted(overview.images_left_out, 'image')} with only one labelling"))
     if "objects" in overview.analyses:
-        overlap = {"iou": "IoU", "iom": "IoM"}[options["overlap"]]
+        overlap = OVERLAPS[options["overlap"]]
         of = {"shape": "shapes", "box": "boxes"}[options["match"]]
         rows.append(("One object", f"{of} that overlap by {overlap} {options['threshold']:g} or more"))
     if "pixels" in overview.analyses:
@@ -72,8 +74,3 @@ def settings(measurement: Measurement) -> list[tuple[str, str]]:
     together = "groups of images" if options["resample_by"] else "images"
     rows.append(("Intervals", f"95%, from leaving out whole {together} in turn"))
     return [row for row in rows if row[1]]
-
-
-def without_paths(text: str) -> str:
-    """Cut each absolute path down to its last name: the page gets shared, and folders name people."""
-    return _FOLDERS.sub("…/", text)

@@ -2,22 +2,28 @@
 
 import base64
 import io
+import json
 from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import msgspec
 import numpy as np
 
 from labelgauge.arrays import Bools, Floats
 from labelgauge.report.glossary import KINDS, term
 from labelgauge.report.palette import DISPUTED, OUTLINES, RING
-from labelgauge.report.photos import backdrop, tinted
+from labelgauge.report.photos import any_photo, backdrop, tinted
 from labelgauge.report.plate import Box, Plate, Queue, Strokes
+from labelgauge.workers import Workers
 
 if TYPE_CHECKING:
     from PIL.Image import Image
 
 MOST_BYTES = 12_000_000
+MOST_PIXELS = 1_500_000_000
+"""Of the masks that are read again to be drawn."""
+FEWEST_IMAGES = 4
 LONGEST_SIDE = 1600
 MOST_MARKS = 3000
 
@@ -38,20 +44,22 @@ class Review(NamedTuple):
 
 
 def review_data(queue: Queue, *, photos: bool) -> Review:
-    plates, size = [], 0
-    for plate in queue.plates:
-        plates.append(_plate(plate))
-        if (
-            size := size + len(msgspec.json.encode(plates[-1]["marks"])) + _pictures(plates[-1])
-        ) > MOST_BYTES:
-            break
+    plates, size, pixels = list[dict[str, Any]](), 0, 0
+    made = Workers(queue.jobs).map(_made, queue.plates, count=len(queue.plates), doing="Drawing")
+    with any_photo(), closing(made):  # type: ignore[type-var]
+        for plate, mask_pixels in made:
+            size, pixels = size + len(json.dumps(plate)), pixels + mask_pixels
+            if plates and (size > MOST_BYTES or (pixels > MOST_PIXELS and len(plates) >= FEWEST_IMAGES)):
+                break
+            plates.append(plate)
     kinds = Counter(queue.disagreements["kind"].tolist() if queue.disagreements else ())
     ordered = [(kind, kinds[kind]) for kind in dict.fromkeys([*KINDS, *sorted(kinds)]) if kinds[kind]]
     return Review(plates, queue.images, ordered, any(each["photo"] for each in plates), photos)
 
 
-def _pictures(plate: dict[str, Any]) -> int:
-    return sum(len(plate[name] or "") for name in ("photo", "ring", "disputed"))
+def _made(make: Callable[[], Plate]) -> tuple[dict[str, Any], int]:
+    plate = make()
+    return _plate(plate), plate.mask_pixels
 
 
 def _plate(plate: Plate) -> dict[str, Any]:
@@ -111,7 +119,7 @@ def _path(points: Floats) -> str:
 
 
 def _area(pixels: Bools | None, colour: str, opacity: float) -> str | None:
-    return None if pixels is None else _uri(tinted(pixels, colour, opacity), "png", bits=1)
+    return None if pixels is None else _uri(tinted(pixels, colour, opacity), "png", bits=1, compress_level=3)
 
 
 def _uri(image: "Image", kind: str, **options: int) -> str:

@@ -1,71 +1,19 @@
-"""The tables of the page. Each holds the worst rows, and says where the rest are."""
+"""The tables of raters, images and figures."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import groupby
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from labelgauge.report.charts.rows import having, limit_of, lowest, only, table_of
 from labelgauge.report.glossary import METRICS, REGIONS, number, short, term, where, whose
+from labelgauge.report.page import evidence
 from labelgauge.report.page.cards import MOST_CARDS
-from labelgauge.result.figures import TOLERANCE
+from labelgauge.report.page.sheet import MOST_ROWS, Column, Entry, Sheet, figure, interval, rest_in, words
 from labelgauge.result.measurement import Measurement
-from labelgauge.table import Table
 
-MOST_ROWS = 150
 MOST_COMPARISONS = 10
 _OBJECT_COLUMNS = ("detection_f1", "alpha", "class_agreement", "l_score", "c_score", "units", "lone_units")
 _COUNTS = ("units", "lone_units")
-
-
-class Column(NamedTuple):
-    title: str
-    meaning: str = ""
-    group: str = ""
-    numeric: bool = True
-
-
-class Entry(NamedTuple):
-    text: str
-    value: float | None = None
-    """What it sorts by, if not its text."""
-    flagged: bool = False
-    image: str | None = None
-    """The image that it leads to, if that is in the queue."""
-
-
-@dataclass(frozen=True)
-class Sheet:
-    title: str
-    caption: str
-    columns: list[Column]
-    rows: list[list[Entry]]
-    note: str = ""
-    footer: tuple[list[Entry], ...] = ()
-
-    @property
-    def groups(self) -> list[tuple[str, int]]:
-        """The headings above the columns' own, and how many each spans."""
-        names = [column.group for column in self.columns]
-        return [(name, len(list(run))) for name, run in groupby(names)] if any(names) else []
-
-
-def figure(value: float | None, limit: float | None = None, digits: int = 2) -> Entry:
-    return Entry(
-        number(value, digits), value, value is not None and limit is not None and value < limit - TOLERANCE
-    )
-
-
-def interval(row: dict[str, Any], digits: int = 2) -> Entry:
-    if row["low"] is None or row["high"] is None:
-        return Entry("–")
-    return Entry(f"{number(row['low'], digits)} to {number(row['high'], digits)}", row["low"])
-
-
-def rest_in(note: str, table: str) -> str:
-    return note and f"{note} {table}.csv has them all."
 
 
 def sheets_of(measurement: Measurement) -> dict[str, Sheet]:
@@ -73,9 +21,16 @@ def sheets_of(measurement: Measurement) -> dict[str, Sheet]:
         "raters": _raters,
         "pixel-images": _pixel_images,
         "object-images": _object_images,
+        "ratings": evidence.attribute_agreement,
+        "groups": evidence.groups,
+        "images-needed": evidence.images_needed,
+        "tests": evidence.tests,
+        "work-periods": evidence.work_periods,
         "summary": _summary,
     }
-    return {name: sheet for name, make in makers.items() if (sheet := make(measurement)) and sheet.rows}
+    return {
+        f"{name}-table": sheet for name, make in makers.items() if (sheet := make(measurement)) and sheet.rows
+    }
 
 
 def _raters(measurement: Measurement) -> Sheet | None:
@@ -83,8 +38,7 @@ def _raters(measurement: Measurement) -> Sheet | None:
     if table is None or len(table) <= MOST_CARDS:
         return None
     columns = [
-        Column("Rater", numeric=False),
-        Column("Level", numeric=False),
+        *words("Rater", "Level"),
         *map(Column, ("Score", "95% interval", "Images")),
     ]
     rows = [
@@ -119,16 +73,17 @@ def _pixel_images(measurement: Measurement) -> Sheet | None:
         (row["image"], row["metric"], row["raters"], row["region"]): row["value"]
         for row in (() if crowded else cells)
     }
-    names = {"whole": "whole", "ring": "ring"}
+    judged = sum(metric != "kappa_overall" for metric, _ in comparisons)
+    lows = list(REGIONS) if judged > 1 or len(measurement.overview.classes) > 1 else []
     columns = [
-        Column("Image", numeric=False),
-        *(Column(name, "The lowest kappa of any class and comparison.", "Lowest") for name in names),
+        *words("Image"),
+        *(Column(name, "The lowest kappa of any class and comparison.", "Lowest") for name in lows),
         *(Column(region, term(metric).meaning, _heading(metric, raters)) for metric, raters, region in keys),
     ]
     rows = [
         [
             Entry(short(row["image"], 40), image=row["image"]),
-            *(figure(row[f"lowest_{region}"], limit) for region in REGIONS),
+            *(figure(row[f"lowest_{region}"], limit) for region in lows),
             *(
                 figure(values.get((row["image"], *key)), None if key[0] == "kappa_overall" else limit)
                 for key in keys
@@ -140,8 +95,7 @@ def _pixel_images(measurement: Measurement) -> Sheet | None:
     footer = tuple(
         [
             Entry(title),
-            Entry(""),
-            Entry(""),
+            *[Entry("")] * len(lows),
             *(Entry("–" if row[name] is None else show(row[name])) for row in pooled),
         ]
         for title, name, show in (
@@ -151,16 +105,17 @@ def _pixel_images(measurement: Measurement) -> Sheet | None:
         )
     )
     note = (
-        only(len(rows), len(images), "image", which="hardest")
+        only(len(rows), len(images), "image", which="the hardest")
         + " There are too many comparisons to list." * crowded
     )
     return Sheet(
         "Pixels, image by image",
-        f"Kappa: 1 is identical, 0 is chance. Marked values are under {limit:g}. The hardest images come first.",
+        f"Kappa: 1 is identical, 0 is chance. Marked values are under {limit:g}. The hardest come first."
+        + " A name twice stands for that rater’s own rounds." * any(key[0] == "kappa_within" for key in keys),
         columns,
         rows,
         rest_in(note.strip(), "pixels"),
-        footer if keys else (),  # type: ignore[arg-type]
+        footer if keys else (),
     )
 
 
@@ -179,7 +134,10 @@ def _object_images(measurement: Measurement) -> Sheet | None:
         return None
     raters = min(found["raters"])  # the team, where there is one
     found = found.where(raters=raters)
-    worst = lowest(found, MOST_ROWS)["image"].tolist()
+    units = table.where(metric="units", raters=raters)
+    size = dict(zip(units["image"].tolist(), units["value"].tolist(), strict=True))
+    crowded_first = np.argsort([-size.get(image, 0) for image in found["image"].tolist()], kind="stable")
+    worst = lowest(found.take(crowded_first), MOST_ROWS)["image"].tolist()
     cells = having(table.where(raters=raters), "image", set(worst).__contains__)
     values = {(row["image"], row["metric"]): row["value"] for row in cells}
     metrics = [
@@ -198,7 +156,7 @@ def _object_images(measurement: Measurement) -> Sheet | None:
     return Sheet(
         "Objects, image by image" + (f": {whose('alpha', raters)}" if raters else ""),
         "1 is perfect agreement. Marked values are under their limit, and a dash has too little to go on.",
-        [Column("Image", numeric=False), *(Column(*term(name)) for name in metrics)],
+        [*words("Image"), *(Column(*term(name)) for name in metrics)],
         rows,
         rest_in(only(len(rows), len(found), "image"), "images"),
     )
@@ -227,13 +185,12 @@ def _summary(measurement: Measurement) -> Sheet:
         for row in shown
     ]
     columns = [
-        Column("Measure", numeric=False),
-        Column("Of", numeric=False),
+        *words("Measure", "Of"),
         Column("Value"),
         Column("95% interval"),
-        Column("Meaning", numeric=False),
+        *words("Meaning"),
     ]
-    note = rest_in(only(len(rows), len(table), "figure", which="broadest"), "summary")
+    note = rest_in(only(len(rows), len(table), "figure", which="the broadest"), "summary")
     return Sheet(
         "Every figure", "For all classes together. summary.csv has each class as well.", columns, rows, note
     )

@@ -30,6 +30,10 @@ function picture(plate, shown, on, spot, colours) {
   const distinct = [...new Set(names)];
   const marks = plate.marks.filter(([layer, , disputed]) => shown.includes(layer) && (disputed || !on.disputed));
   const named = (on.names || on.groups) && marks.length <= MOST_NAMES;
+  const inSpot = ([left, top, right, bottom]) => {
+    const [x, y] = [(left + right) / 2, (top + bottom) / 2];
+    return spot?.box && spot.box[0] <= x && x <= spot.box[2] && spot.box[1] <= y && y <= spot.box[3];
+  };
   const margin = Math.max(width, height) / 250;
 
   const drawMark = ([layer, label, , box, lines, points]) =>
@@ -40,7 +44,7 @@ function picture(plate, shown, on, spot, colours) {
       lines && svg("path", { d: lines }),
       points && svg("path", { d: points, class: "points" }),
       // Each layer has a line of its own, so that the names of one object do not hide each other.
-      named && box && svg("text", { x: box[0], y: box[1], dx: "0.3em", dy: `${1.1 * (shown.indexOf(layer) + 1)}em` }, names[label]),
+      box && (named || (spot?.kind === "wrong_class" && inSpot(box))) && svg("text", { x: box[0], y: box[1], dx: "0.3em", dy: `${1.1 * (shown.indexOf(layer) + 1)}em` }, names[label]),
     );
   const drawUnit = ([box, present, possible, agreed]) =>
     svg(

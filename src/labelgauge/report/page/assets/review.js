@@ -2,13 +2,13 @@
 
 const MOST_ZOOM = 200;
 const PRINTED = 8;
-const KINDS_OF_FINDINGS = [
-  [/miss|leaves/, "missed"],
-  [/extra|adds/, "extra"],
-  [/confus|nam|class|group/, "wrong_class"],
-  [/split|merge|granular/, "split_or_merged"],
-  [/large|small|loose|outline|size/, "loose"],
-];
+const KINDS_OF_FINDINGS = {
+  missed: ["misses", "one_marks_more", "different_objects", "alpha_ignores_misses", "outside_ring"],
+  extra: ["adds"],
+  wrong_class: ["misnames", "confused_classes"],
+  split_or_merged: ["splits", "merges", "granularity", "granularity_differs"],
+  loose: ["draws_larger", "draws_smaller", "loose_outlines", "sizes_differ", "near_misses", "only_the_ring"],
+};
 
 class Review {
   constructor(viewer, { plates, kinds, colours }) {
@@ -28,7 +28,7 @@ class Review {
     for (const [name, of] of Object.entries(choices)) {
       const values = [...new Set(spots.flatMap(of))].sort(alphabet.compare);
       this.control(name).append(...values.map((value) => new Option(name === "kind" ? this.kinds[value] : value, value)));
-      this.control(name).hidden = !values.length;
+      this.control(name).hidden = values.length < 2;
     }
     const needs = {
       disputed: (plate) => plate.marks.length,
@@ -51,7 +51,8 @@ class Review {
 
   /** The narrowest filters that find examples of a finding, if any do. */
   filtersFor({ finding = "", raters, classes }) {
-    const kind = KINDS_OF_FINDINGS.find(([words]) => words.test(finding))?.[1] ?? "";
+    const fault = finding.replace("team_", "");
+    const kind = Object.keys(KINDS_OF_FINDINGS).find((each) => KINDS_OF_FINDINGS[each].includes(fault)) ?? "";
     const [rater, label] = [raters.length === 1 ? raters[0] : "", classes[0] ?? ""];
     return [{ kind, rater, label }, { kind, rater, label: "" }].find(
       (each) => Object.values(each).some(Boolean) && this.plates.some((plate) => this.spotsOf(plate, each).length),
@@ -102,7 +103,7 @@ class Review {
     this.part("[data-do=next]").disabled = index === this.listed.length - 1;
     this.fill(".spots", this.spots, (spot) => this.select(spot === this.spot ? null : spot), (spot) => [
       html("b", {}, this.kinds[spot.kind]),
-      html("span", { class: "about" }, [spot.raters.join(", "), spot.label].filter(Boolean).join(" · ")),
+      !spot.box && html("span", { class: "about" }, spot.label),
       html("small", {}, spot.detail),
     ]);
     this.part(".layers").replaceChildren(...(plate?.layers ?? []).map((layer) => this.layerSwitch(layer)));
@@ -112,7 +113,7 @@ class Review {
   /** Later rounds start hidden where there are other raters to compare, or the picture would be a tangle. */
   isShown(layer, plate = this.plate) {
     const alone = plate.layers.every((other) => other.rater === layer.rater || other.rater === null);
-    const inQuestion = this.spot?.detail.includes(layer.name);
+    const inQuestion = this.spot?.detail.includes(layer.name) && this.spot.raters.includes(layer.rater);
     return this.switched.get(layer.name) ?? Boolean(!layer.repeat || alone || inQuestion || layer.tags.length);
   }
 
