@@ -66,9 +66,10 @@ def test_a_result_file_takes_its_names_from_the_other_file(tmp_path):
     assert study.shapes.image.tolist() == [0, 1]
 
 
-def test_label_studio_s_coco_is_refused(shared):
+@pytest.mark.parametrize("export", ["boxes/COCO/result.json", "brush/BRUSH_TO_PNG"])
+def test_label_studio_s_exports_that_lose_too_much_are_refused(shared, export):
     with pytest.raises(InputError, match="Export the project as JSON"):
-        read(shared / "formats/labelstudio/three_raters_1.23.2/boxes/COCO/result.json")
+        read(shared / "formats/labelstudio/three_raters_1.23.2" / export)
 
 
 def test_one_raster_rule_serves_a_study(tmp_path):

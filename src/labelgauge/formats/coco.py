@@ -10,23 +10,14 @@ from msgspec import Raw, Struct
 
 from labelgauge.arrays import Bools, Floats, Ints
 from labelgauge.errors import InputError
+from labelgauge.formats.coco_pages import Image, column_of, make_pages, name_of
 from labelgauge.formats.coco_shapes import Annotation, Id, read_boxes, read_outline
-from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Page, Table
+from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Table
 from labelgauge.formats.files import Content
-from labelgauge.formats.limits import MAX_COORDINATE, check_coordinate
+from labelgauge.formats.limits import MAX_COORDINATE
 from labelgauge.formats.names import numbered
 from labelgauge.formats.shapes import whole_numbers
 from labelgauge.options.reading import ReadOptions
-
-
-class Image(Struct, gc=False):
-    id: Id | None = None
-    file_name: Id | None = None
-    coco_url: str | None = None
-    width: float | None = None
-    height: float | None = None
-    rater_list: tuple[Id, ...] | None = None
-    annotations: tuple[Annotation, ...] = ()
 
 
 class Category(Struct, gc=False):
@@ -56,15 +47,15 @@ def read(content: Content, options: ReadOptions) -> Labels:
     labels = Labels(ids_only=content.start == "[")
     dataset = _results(content) if labels.ids_only else content.json(Dataset)
     _refuse_lost_raters(dataset)
-    names = [_name(image) for image in dataset.images]
+    names = [name_of(image) for image in dataset.images]
     annotations, image = _join_images(dataset)
     if not labels.ids_only:
         labels.class_ids = {str(category.id): str(category.name) for category in dataset.categories}
         labels.image_ids = dict(zip(map(str, map(attrgetter("id"), dataset.images)), names, strict=True))
     scored, rated, shaped = _unusual(annotations)
-    page = _make_pages(dataset.images, names, annotations, image, labels, rated=rated)
+    page = make_pages(dataset.images, names, annotations, image, labels, rated=rated)
     if scored:
-        confident = _column(annotations, "score", missing=math.inf) >= options.min_score
+        confident = column_of(annotations, "score", missing=math.inf) >= options.min_score
         labels.notes.append(f"Shapes with a score under {options.min_score:g} are left out; see --min-score.")
         annotations, page = list(compress(annotations, confident.tolist())), page[confident]
     labels.table = _table(annotations, page, dataset.categories, labels, shaped=shaped)
@@ -105,12 +96,6 @@ def _refuse_lost_raters(dataset: Dataset) -> None:
         )
 
 
-def _name(image: Image) -> str:
-    if (name := image.file_name or image.coco_url or image.id) is None:
-        raise InputError("an image has neither a file_name nor an id")
-    return str(name)
-
-
 def _look_up(values: list[Id | None], ids: Sequence[Id | None]) -> Ints:
     """Each value's place among some ids, or -1. 7 and "7" are the same id."""
     distinct, codes = numbered(values)
@@ -125,9 +110,9 @@ def _join_images(dataset: Dataset) -> tuple[list[Annotation], Ints]:
     if annotations and len(set(ids)) < len(ids):
         owners: dict[Id | None, Image] = {}
         for each in images:
-            if _name(other := owners.setdefault(each.id, each)) != _name(each):
+            if name_of(other := owners.setdefault(each.id, each)) != name_of(each):
                 raise InputError(
-                    f"the images {_name(other)!r} and {_name(each)!r} both have the id {each.id!r}"
+                    f"the images {name_of(other)!r} and {name_of(each)!r} both have the id {each.id!r}"
                 )
     image = _look_up([each.image_id for each in annotations], ids)
     if (image < 0).any():
@@ -146,67 +131,6 @@ def _join_images(dataset: Dataset) -> tuple[list[Annotation], Ints]:
         else []
     )
     return annotations + [a for _, a in extra], np.append(image, np.array([n for n, _ in extra], np.int64))
-
-
-def _make_pages(
-    images: list[Image],
-    names: list[str],
-    annotations: list[Annotation],
-    image: Ints,
-    labels: Labels,
-    *,
-    rated: bool,
-) -> Ints:
-    """Add a page for each image and rater. Returns each annotation's page."""
-    widths, heights = (_column(images, side, missing=0) for side in ("width", "height"))
-    check_coordinate(np.abs([widths, heights]).max(initial=0))
-    sized = list(zip(names, widths.astype(int).tolist(), heights.astype(int).tolist(), strict=True))
-    if not rated and not any(map(attrgetter("rater_list"), images)):
-        labels.pages = [Page(name, width, height, maybe_unseen=True) for name, width, height in sized]
-        return _merge_repeats(labels, image)
-    raters = [each.rater if each.rater_id is None else each.rater_id for each in annotations]
-    if None in raters:
-        raise InputError(
-            f"annotation {annotations[raters.index(None)].id} has no rater_id, but the file has raters"
-        )
-    lists: dict[str, set[str]] = {}
-    for name, each in zip(names, images, strict=True):
-        if each.rater_list is not None:
-            lists.setdefault(name, set()).update(map(str, each.rater_list))
-    if len(lists) < len(set(names)):
-        labels.notes.append("Without a rater_list, an image counts only for the raters who drew on it.")
-    size_of = {name: size for name, *size in sized}
-    assigned = [(name, rater) for name, own in lists.items() for rater in sorted(own)]
-    drawn = zip(map(names.__getitem__, image.tolist()), map(str, raters), strict=True)
-    pairs, page = numbered([*assigned, *drawn])
-    for name, rater in pairs[len(assigned) :]:
-        if name in lists:
-            labels.warn(
-                "Raters who drew on an image but are not in its rater_list were counted", f"{rater} on {name}"
-            )
-    labels.pages = [Page(name, size_of[name][0], size_of[name][1], rater) for name, rater in pairs]
-    return page[len(assigned) :]
-
-
-def _merge_repeats(labels: Labels, image: Ints) -> Ints:
-    """An image that is listed twice is one page, unless both entries have shapes."""
-    names, index = numbered(map(attrgetter("image"), labels.pages))
-    if len(names) == len(labels.pages):
-        return image
-    if (twice := np.bincount(index[np.unique(image)], minlength=1) > 1).any():
-        raise InputError(
-            f"the image {names[twice.argmax()]!r} is listed twice, each time with "
-            "annotations. If those are two "
-            "raters' work, give each a file, or each annotation a rater_id"
-        )
-    labels.pages = list({page.image: page for page in labels.pages}.values())
-    return index[image]
-
-
-def _column(records: Sequence[object], name: str, *, missing: float = math.nan) -> Floats:
-    column = np.fromiter(map(attrgetter(name), records), np.float64, len(records))
-    column[np.isnan(column)] = missing
-    return column
 
 
 def _table(

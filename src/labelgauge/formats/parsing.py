@@ -1,5 +1,6 @@
 """Parse the text files of all sources, and settle which files of each are its labels."""
 
+import re
 from collections import defaultdict
 from functools import partial
 
@@ -17,6 +18,7 @@ Parsed = tuple[str | None, Labels | InputError | None]
 
 PHOTO_FOLDERS = frozenset({"images", "image", "img", "imgs", "photos", "jpegimages", "imagestr"})
 LARGE_FILE_BYTES = 2_000_000
+_BRUSH_PNG = re.compile(r"task-\d+-annotation-\d+-by-")
 
 
 def parse_sources(sources: list[Source], context: Context) -> None:
@@ -71,6 +73,11 @@ def _choose(source: Source, parsed: list[tuple[File, Parsed]], context: Context)
     unknown = found[None]
     broken_labels = any(outcome and file.suffix in (".json", ".xml") for file, outcome in unknown)
     if masks and (not names or _outweigh(masks, names, found)) and (names or not broken_labels):
+        if not source.names_images and not source.is_one_file and _BRUSH_PNG.match(masks[0].name):
+            raise InputError(
+                f"{source.path} is Label Studio's PNG export, which has a file for each region and does not "
+                "name the images. Export the project as JSON instead."
+            )
         source.format, source.photos = MASKS, photos
         source.read = [(file, Labels([Page(file.image, pixels=file)])) for file in masks]
     elif names:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cached_property
 
 from labelgauge.errors import InputError, listed
 from labelgauge.formats.classes import renames_of
@@ -11,11 +11,11 @@ from labelgauge.formats.context import Context
 from labelgauge.formats.contract import BACKGROUND_NAME, FOREGROUND_NAME, VOID_NAME
 from labelgauge.formats.masks.census import EDGE_SOLIDITY, Census
 from labelgauge.formats.masks.legend import Legend, find_legends
+from labelgauge.formats.masks.numbering import VOC_VOID, numbering
 from labelgauge.formats.masks.values import Value
 
 LOW_NUMBER = 32
 """Numbers below this look alike on a screen, so they were chosen as indices and not as shades."""
-VOC_VOID = 0xE0E0C0
 MANY_EDGE_COLOURS = 8
 
 
@@ -74,10 +74,12 @@ class Interpreter:
         forced = options.mask_values in ("classes", "instances")
         self.soft = [each for each in censuses if (each.lossy or not forced) and each.cut is not None]
         self.several = [each for each in censuses if not each.is_two_valued and each not in self.soft]
-        self.number = _numbering([each for each in censuses if each not in self.soft])
+        self.number = numbering([each for each in censuses if each not in self.soft])
         self.legends = self._legends()
 
     def meanings(self) -> list[Meaning]:
+        if files := sorted({each.file for each in self.legends.values() if each}):
+            self.context.notes.append(f"Mask values are named by {listed(files)}.")
         meanings = [
             self._soft(each)
             if each in self.soft
@@ -130,10 +132,6 @@ class Interpreter:
             if each.source.files and each not in self.soft
         }
         found = [legend for legend in own.values() if legend]
-        if found:
-            self.context.notes.append(
-                f"Mask values are named by {listed(sorted({each.file for each in found}))}."
-            )
         shared = found[:1] if all(each[1:] == found[0][1:] for each in found) else []
         return {each: own.get(each) or first_to_fit(shared, each) for each in self.censuses}
 
@@ -220,46 +218,3 @@ class Interpreter:
         """A value's number or colour, if --classes names it by that."""
         keys = [value.hex] * (value.colour is not None) + [str(value.number)] * value.is_grey
         return next((key for key in keys if key in self.renames), None)
-
-
-def _numbering(censuses: list[Census]) -> Callable[[Value, Census], int | None]:
-    """The number by which each value pairs with other sources' values; None where only its colour can."""
-    coloured = {each for each in censuses if any(not value.is_grey for value in each.counts)}
-    entries = {(v.colour, v.number) for each in coloured for v in each.counts if v.indexed and not v.is_white}
-    entries |= {
-        (v.colour, v.number) for each in coloured if not each.is_two_valued for v in each.counts if v.indexed
-    }
-    index_of = dict(entries)
-    colours = {value.colour for each in coloured for value in each.counts}
-    greys = {value.number for each in censuses if each not in coloured for value in each.counts} - {0}
-    shades = {Value.of_colour(colour or 0).number for colour in colours}
-    if not len(entries) == len(index_of) == len(set(index_of.values())):  # the palettes differ
-        indices = [{v.number for v in each.counts if v.indexed} for each in coloured]
-        looks = [{v.colour for v in each.counts if v.indexed} for each in coloured]
-        if len(looks) > 1 and not set.intersection(*looks) and set.intersection(*indices):
-            return lambda value, census: value.number  # each has colours of its own for the same indices
-        index_of = {}
-    if (
-        None not in shades
-        and len(greys & shades) >= len(greys & set(index_of.values()))
-        and (greys or not index_of)
-    ):
-        index_of = {colour: Value.of_colour(colour or 0).number for colour in colours}
-    elif not colours <= {0, *index_of}:
-        index_of = dict(_voc_indices()) if colours <= set(_voc_indices()) else index_of if greys else {}
-
-    def number(value: Value, census: Census) -> int | None:
-        if census not in coloured or census.by_index:
-            return value.number
-        return index_of.get(value.colour, 0 if value.colour == 0 else None)
-
-    return number
-
-
-@cache
-def _voc_indices() -> dict[int | None, int | None]:
-    """Pascal VOC's colour map deals the bits of an index out to red, green and blue, from the top down."""
-    return {
-        sum((index >> bit & 1) << (23 - 8 * (bit % 3) - bit // 3) for bit in range(8)): index
-        for index in range(256)
-    }

@@ -80,6 +80,10 @@ def read_masks(sources: list[Source], context: Context, *, survey_all: bool) -> 
     context.refuse_bad_files()
     censuses = [_census(source, surveys) for source in own]
     interpreter = Interpreter(censuses, context, beside_shapes=beside_shapes)
+    origins = {each: origins_of(each.source) for each in censuses}
+    named = any(interpreter.legends.values()) or bool(context.options.classes)
+    if instances := are_instances(interpreter.several, origins, context, named=named):
+        interpreter.legends = dict.fromkeys(censuses)  # a list of classes does not name objects
     masks = MaskSet(
         dict(zip(own, interpreter.meanings(), strict=True)),
         {each.source for each in censuses if len(each.surveys) < len(each.source.read)},
@@ -87,9 +91,7 @@ def read_masks(sources: list[Source], context: Context, *, survey_all: bool) -> 
     )
     if masks.fractional:
         context.notes.append("Masks of fractions were cut at one half.")
-    origins = {each: origins_of(each.source) for each in censuses}
-    named = any(interpreter.legends.values()) or bool(context.options.classes)
-    if are_instances(interpreter.several, origins, context, named=named):
+    if instances:
         context.notes.append("Mask values number the objects of each image; see --mask-values.")
         _become_shapes(masks, context)
     return masks
