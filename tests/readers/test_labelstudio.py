@@ -59,6 +59,13 @@ def test_every_export_that_keeps_raters_gives_the_same_boxes(three, name):
     assert study.coverage.seconds[row] == 5.5
 
 
+@pytest.mark.parametrize("name", ["boxes/JSON.json", "boxes/JSON_MIN.json", "brush/JSON_MIN.json"])
+def test_an_export_whose_keys_were_sorted(three, tmp_path, name):
+    text = json.dumps(json.loads((three / name).read_bytes()), sort_keys=True, indent=2)
+    study, original = read(save(tmp_path / "sorted.json", text)), read(three / name)
+    assert (boxes(study), answers(study)) == (boxes(original), answers(original))
+
+
 def test_ground_truth_is_the_standard_on_request(three):
     assert not read(three / "boxes/JSON.json").has_standard
     found = boxes(read(three / "boxes/JSON.json", ground_truth=True))

@@ -69,7 +69,7 @@ def _tasks(content: Content, labels: Labels) -> list[Task]:
     if content.start not in ("[", "{"):
         return tasks_of_sheet(read_sheet(content.text), labels)
     if _is_flat(content):
-        return tasks_of_json(content.json(list[dict[str, Raw]]))
+        return tasks_of_json(content.json(list[dict[str, Raw]]), labels)
     if content.start == "[":
         return list(content.json(list[Task]))
     if "result" not in content.json(dict[str, Raw]):

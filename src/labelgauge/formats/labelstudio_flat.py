@@ -1,5 +1,6 @@
 """Label Studio's JSON_MIN and CSV exports, which have a row for each annotation, as tasks."""
 
+import re
 from collections import Counter, defaultdict
 from typing import Any
 
@@ -9,7 +10,7 @@ from msgspec import Raw
 from labelgauge.errors import InputError
 from labelgauge.formats.contract import Labels
 from labelgauge.formats.labelstudio_records import Annotation, Result, Task, Value
-from labelgauge.formats.sheet import Sheet, header_key
+from labelgauge.formats.sheet import Sheet, header_key, plain_number
 
 _BOOKKEEPING = frozenset(
     {
@@ -24,6 +25,7 @@ _BOOKKEEPING = frozenset(
         "history",
     }
 )
+_IS_JSON = re.compile(r'\[\]|\[?\s*\{\s*"|\["')
 _PHOTO_KEYS = ("image", "img", "image_url", "url", "photo")
 _PHOTO_ENDINGS = (".jpg", ".jpeg", ".png", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".svg")
 
@@ -53,52 +55,56 @@ def _is_photo(name: str) -> bool:
     return any(part.endswith(_PHOTO_ENDINGS) for part in name.lower().split("?", 1))
 
 
-def tasks_of_json(rows: list[dict[str, Raw]]) -> list[Task]:
+def tasks_of_json(rows: list[dict[str, Raw]], labels: Labels) -> list[Task]:
     """A row has its task's data first, then "id", then what the rater did."""
     tasks = []
     for row in rows:
         keys = list(row)
         start = keys.index("id") if "id" in row else 0
-        own = [key for key in keys[start:] if key not in _BOOKKEEPING]
-        fields = {key: _ANY.decode(row[key]) for key in row.keys() - own}
-        data = {key: fields[key] for key in keys[:start]}
-        if not photos_in(data)[0]:  # the keys have been sorted, or the data had an id of its own
-            data |= {key: _ANY.decode(row[key]) for key in own if bytes(row[key])[:1] == b'"'}
-            data = {key: data[key] for key in [*keys[:start], photos_in(data)[0]] if key}
-        tasks.append(_task(fields, data, {key: _cell(key, row[key]) for key in own if key not in data}))
+        data = {key: _ANY.decode(row[key]) for key in keys[:start]}
+        if "annotator" in data or not photos_in(data)[0]:  # the keys were sorted, or the data had an id
+            keys = list(dict.fromkeys(key for each in rows for key in each))
+            return _tasks_of_columns({key: [_text(each.get(key)) for each in rows] for key in keys}, labels)
+        fields = {key: _ANY.decode(row[key]) for key in row.keys() & _BOOKKEEPING}
+        tasks.append(
+            _task(fields, data, {key: _cell(key, row[key]) for key in keys[start:] if key not in fields})
+        )
     return tasks
 
 
+def _text(raw: Raw | None) -> str:
+    """A value as the CSV export has it."""
+    value = None if raw is None else _ANY.decode(raw)
+    return "" if value is None else value if isinstance(value, str) else msgspec.json.encode(value).decode()
+
+
 def tasks_of_sheet(sheet: Sheet, labels: Labels) -> list[Task]:
-    """The columns are sorted, so one of plain text is surely a choice only if raters ever differ in it."""
     known = {header_key(key): key for key in (*_BOOKKEEPING, *_PHOTO_KEYS)}
-    columns = {
-        known.get(header_key(h), h): column for h, column in zip(sheet.headers, sheet.columns, strict=True)
-    }
+    keys = [known.get(header_key(header), header) for header in sheet.headers]
+    return _tasks_of_columns(dict(zip(keys, sheet.columns, strict=True)), labels)
+
+
+def _tasks_of_columns(columns: dict[str, list[str]], labels: Labels) -> list[Task]:
+    """Out of order, a column of plain text is surely a choice only if raters differ in it."""
     photo = photos_in({key: next(filter(None, cells), "") for key, cells in columns.items()})[0]
-    others = [key for key in columns if key not in _BOOKKEEPING and key != photo]
-    marks = ('[{"', '{"', '[{ "')
-    controls = [key for key in others if any(cell.startswith(marks) for cell in columns[key])]
-    ids = columns.get("id") or columns.get(photo) or [""] * len(sheet.rows)
-    for key in [key for key in others if key not in controls and any(columns[key])]:
+    others = [key for key in columns if key not in _BOOKKEEPING and key != photo and any(columns[key])]
+    controls = [key for key in others if any(map(_IS_JSON.match, columns[key]))]
+    for key in [key for key in others if key not in controls]:
+        ids = columns.get("id") or columns.get(photo) or columns[key]
         answered = {(id, cell) for id, cell in zip(ids, columns[key], strict=True) if cell}
         if len(others) == 1 or len(answered) > len({id for id, _ in answered}):
             controls.append(key)
         else:
             labels.warn(
-                "Columns that may be task data or choices were left out; export JSON to keep choices",
-                key,
+                "Columns that may be task data or choices were left out; export JSON to keep choices", key
             )
     if "lead_time" in columns:
-        columns["lead_time"] = [cell.replace(",", ".") for cell in columns["lead_time"]]
+        columns["lead_time"] = list(map(plain_number, columns["lead_time"]))
     tasks = []
     for cells in zip(*columns.values(), strict=True):
         row = {key: cell for key, cell in zip(columns, cells, strict=True) if cell}
-        done = {
-            key: _cell(key, row[key]) if row[key].startswith(marks) else row[key]
-            for key in controls
-            if key in row
-        }
+        done = {key: row[key] for key in controls if key in row}
+        done |= {key: _cell(key, cell) for key, cell in done.items() if _IS_JSON.match(cell)}
         tasks.append(_task(row, {photo: row.get(photo)}, done))
     return tasks
 
