@@ -1,5 +1,6 @@
 from dataclasses import dataclass, replace
 
+import nibabel
 import numpy as np
 from scipy import ndimage
 
@@ -39,3 +40,19 @@ def mask_study(masks, *, spacing=None):
         coverage=replace(study.coverage, mask=objects([Values(mask, spacing) for mask in arrays])),
         tags=Tags.empty(),
     )
+
+
+AFFINE = np.array([[-0.5, 0, 0, 90], [0, 0.5, 0, -120], [0, 0, 1.5, 33], [0, 0, 0, 1]])
+
+
+def save_nifti(path, volume, turn=None):
+    """Save voxels along z, y and x on the AFFINE grid, stored in another orientation if `turn` is given."""
+    image = nibabel.Nifti1Image(volume.T, AFFINE)
+    nibabel.save(image if turn is None else image.as_reoriented(np.array(turn)), path)
+
+
+def numbered_cubes(corners):
+    volume = np.zeros((14, 40, 70), np.uint8)
+    for number, corner in enumerate(corners, 1):
+        volume[tuple(slice(start, start + 6) for start in corner)] = number
+    return volume

@@ -59,7 +59,8 @@ def test_turned_boxes_overlap_by_their_exact_areas(tmp_path):
     for rater, degrees in (("A", 10), ("B", 35)):
         (tmp_path / f"{rater}.xml").write_text(
             '<annotations><version>1.1</version><image id="0" name="photo.jpg" width="200" height="200">'
-            f'<box label="ship" xtl="50" ytl="80" xbr="150" ybr="120" rotation="{degrees}"/></image></annotations>'
+            f'<box label="ship" xtl="50" ytl="80" xbr="150" ybr="120" rotation="{degrees}"/>'
+            "</image></annotations>"
         )
     a, b = (shapely.affinity.rotate(box, degrees) for degrees in (10, 35))
     files = [tmp_path / "A.xml", tmp_path / "B.xml"]

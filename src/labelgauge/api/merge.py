@@ -82,15 +82,16 @@ def _merge(request: Request, read: Study, options: MergeOptions) -> Merged:
         extras = {name: units[name] for name in ("support", "raters")}
         extras |= {"undecided": units["reason"].astype(bool)} if options.keep_ties else {}
     tables |= {"review": partial(review_table, study, counts), "images": partial(image_table, study, counts)}
+    format = "csv" if kind == "ratings" else options.to or _same_format(study, kind)
     return Merged(
         raters=study.raters,
         options=options,
-        format="csv" if kind == "ratings" else options.to or _same_format(study, kind),
+        format=format,
         tables=Tables(tables),
         notes=(*read.notes, *_notes(read, study)),
         warnings=(*read.warnings, *_warnings(study, options)),
-        labels=merged_study(study, counts, units),
-        extras=extras,
+        labels=merged_study(study, counts, units, format),
+        extras=extras if format in ("coco", "labelme") else {},
         workers=run.workers,
         inputs=partial(request.files, read),
     )
@@ -120,7 +121,7 @@ def _kind(run: Run, options: MergeOptions) -> str:
                 "Whole-image labels are merged by vote, into a CSV table. Leave out --to and --method."
             )
         return "ratings"
-    if only == "objects" and study.has_masks:
+    if only == "objects" and study.has_masks and not _are_instances(study):
         raise InputError(
             "Masks have no objects to merge. If their values number objects, add --mask-values instances."
         )
@@ -132,14 +133,13 @@ def _kind(run: Run, options: MergeOptions) -> str:
         raise InputError(
             "STAPLE merges masks and polygons, pixel by pixel. Merge these objects with --method vote."
         )
-    by_pixels = (
-        study.has_masks or options.method == "staple" or (options.to == "masks" and not _are_instances(study))
-    )
+    as_masks = (study.has_masks or options.to == "masks") and not _are_instances(study)
+    by_pixels = as_masks or options.method == "staple"
     return only or ("pixels" if by_pixels else "objects")
 
 
 def _are_instances(study: Study) -> bool:
-    return study.formats == ("masks",) and not study.has_masks
+    return study.formats == ("masks",) and len(study.shapes) > 0
 
 
 def _same_format(study: Study, kind: str) -> str:

@@ -24,6 +24,8 @@ class MergedMask:
     """A mask that waits to be written, in about the room that its file will take."""
 
     packed: bytes
+    origin: object
+    """The NIfTI file on whose grid it lies, if any."""
 
     def load(self) -> Drawing:
         drawing: Drawing = pickle.loads(zlib.decompress(self.packed))
@@ -45,7 +47,11 @@ def merge_masks(study: Study, *, quorum: int | None, weights: Weights | None) ->
                 {"image": image, **each} for each in _spots(poll.by_class, merged, tied, names, study.classes)
             ]
         marked = Bitmap.union(list(merged.classes.values())).area if merged.classes else 0
-        mask = MergedMask(zlib.compress(pickle.dumps(merged), 1))
+        stored = (
+            getattr(each, "origin", None) for each in study.coverage.mask[study.coverage.rows_of(image)]
+        )
+        origin = next((each for each in stored if getattr(each, "suffix", "") == ".nii"), None)
+        mask = MergedMask(zlib.compress(pickle.dumps(merged), 1), origin)
         masks.append({"image": image, "mask": mask, "pixels": marked, "tied": tied.area if tied else 0})
     counts = {"masks": Table.from_rows(masks, list(masks[0]))}
     if spots:

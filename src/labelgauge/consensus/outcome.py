@@ -7,6 +7,7 @@ import numpy as np
 
 from labelgauge.arrays import Ints, objects, sums
 from labelgauge.consensus.ballot import REASONS
+from labelgauge.formats.masks.loading import StoredMask
 from labelgauge.result.counts import Counts
 from labelgauge.study import Coverage, Labelling, Shapes, Stamps, Study, Tags
 from labelgauge.table import Table
@@ -26,11 +27,15 @@ def kept_units(counts: Counts) -> Table | None:
     return units.take(np.lexsort((units["height"], units["image"])))
 
 
-def merged_study(study: Study, counts: Counts, units: Table | None) -> Study:
+def merged_study(study: Study, counts: Counts, units: Table | None, format: str) -> Study:
     """A study with one labelling, which covers every image that a rater had."""
-    images = np.unique(study.coverage.image)
+    images, firsts = np.unique(study.coverage.image, return_index=True)
     count, shapes = len(images), Shapes.empty()
-    masks = counts["masks"]["mask"] if "masks" in counts else np.full(count, None)
+    masks = np.full(count, None)
+    if "masks" in counts:
+        masks = counts["masks"]["mask"]
+    elif format == "masks":  # objects in a volume take its grid from the first rater's mask
+        masks = study.coverage.mask[firsts]
     if units is not None:
         image, order = units["image"], np.arange(len(units))
         shapes = Shapes(image, 0 * image, units["label"], units["box"], units["outline"], order, order + 1)
@@ -43,7 +48,19 @@ def merged_study(study: Study, counts: Counts, units: Table | None) -> Study:
         shapes=shapes,
         tags=Tags.empty(),
         stamps=Stamps.empty(),
+        class_ids=study.class_ids or _mask_values(study),
     )
+
+
+def _mask_values(study: Study) -> dict[str, str]:
+    """The class of each value in the raters' masks, if it is the same in all of them and none is void's."""
+    keys = {id(mask.key): mask.key for mask in study.coverage.mask if isinstance(mask, StoredMask)}
+    uses = {
+        (value.number, label) for key in keys.values() for value, label in key.labels.items() if label >= 0
+    }
+    if len(dict(uses)) < len(uses) or {None, 255} & dict(uses).keys():
+        return {}
+    return {str(number): study.classes[label] for number, label in uses}
 
 
 def review_table(study: Study, counts: Counts) -> Table:

@@ -22,6 +22,7 @@ _encode = msgspec.json.Encoder().encode
 
 def write(export: Export) -> Iterator[File]:
     skeletons = export.skeletons()
+    ids, names = export.class_numbers("coco", 1)
     images, encoded, count = [], [], 0
     for number, page in enumerate(export.pages(), 1):
         images.append({"id": number, "file_name": page.path, "width": page.size[0], "height": page.size[1]})
@@ -32,7 +33,7 @@ def write(export: Export) -> Iterator[File]:
             annotation = {
                 "id": count,
                 "image_id": number,
-                "category_id": shape.label + 1,
+                "category_id": ids[shape.label],
                 "bbox": (left, top, right - left, bottom - top),
                 "area": (right - left) * (bottom - top),
                 "iscrowd": 0,
@@ -46,10 +47,8 @@ def write(export: Export) -> Iterator[File]:
             annotations.append(annotation)
         if annotations:  # encoded image by image: a million dicts would not fit in memory
             encoded.append(_encode(annotations)[1:-1])
-    categories = [
-        {"id": n + 1, "name": name} | ({"keypoints": skeletons[n], "skeleton": []} if n in skeletons else {})
-        for n, name in enumerate(export.study.classes)
-    ]
+    posed = {ids[label]: {"keypoints": points, "skeleton": []} for label, points in skeletons.items()}
+    categories = [{"id": id, "name": name} | posed.get(id, {}) for id, name in names.items()]
     document = {
         "info": {"description": "Written by labelgauge"},
         "licenses": [],

@@ -17,6 +17,9 @@ from labelgauge.study import VOID, Drawing, Mask, Study, grid_error
 File = tuple[str, bytes]
 Extras = Mapping[str, Array | Sequence[Any]]
 
+MOST_NUMBERS = 2**16 - 1
+"""Where classes are listed line by line, their numbers stay below this."""
+
 
 class Shape(NamedTuple):
     label: int
@@ -140,9 +143,31 @@ class Export:
             skeletons[label] = list(dict.fromkeys([*skeletons.get(label, ()), *names]))
         return skeletons
 
+    def class_numbers(self, format: str, first: int) -> tuple[list[int], dict[int, str]]:
+        """Each class's number, and the name of every number, used or not.
+
+        Classes keep the numbers that they came with in this format, since training set-ups rely on them.
+        """
+        study, names = self.study, dict[int, str]()
+        if study.formats == (format,):
+            ids = study.class_ids or {name: name for name in study.classes if format != "coco"}
+            names = {int(id): name for id, name in ids.items() if id.isdecimal() and len(id) < 10}
+            if format != "coco" and not all(first <= number < MOST_NUMBERS for number in names):
+                names = {}
+        numbers = {name: number for number, name in sorted(names.items(), reverse=True)}
+        new = [name for name in study.classes if name not in numbers]
+        added = dict(enumerate(new, max(names, default=first - 1) + 1))
+        numbers |= {name: number for number, name in added.items()}
+        return [numbers[name] for name in study.classes], dict(sorted((names | added).items()))
+
     def note_lost_extras(self) -> None:
         if self.extras:
             self.notes.add(f"This format has no place for each object's {' and '.join(self.extras)}.")
+
+
+def in_order(names: Mapping[int, str]) -> list[str]:
+    """The names from number 0 on. A number that has none stands for itself."""
+    return [names.get(number, str(number)) for number in range(max(names, default=-1) + 1)]
 
 
 def name_list(names: Sequence[str]) -> bytes:

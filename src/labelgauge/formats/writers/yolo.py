@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from labelgauge.arrays import Floats
 from labelgauge.formats.shapes import NOMINAL_SIZE
-from labelgauge.formats.writers.export import Export, File, Page, Shape, name_list
+from labelgauge.formats.writers.export import Export, File, Page, Shape, in_order, name_list
 from labelgauge.geometry.components import bridge, trace
 from labelgauge.geometry.parts import Ellipse, Polygon, Rectangle, TurnedBox, corners
 from labelgauge.geometry.raster import RasterRule, paint_outline
@@ -24,15 +24,16 @@ def write(export: Export) -> Iterator[File]:
     names = list(dict.fromkeys(name for skeleton in export.skeletons().values() for name in skeleton))
     outlines = filter(None, study.shapes.outline[export.rows].tolist())
     as_rings = any(_is_more_than_a_box(Shape(0, (0, 0, 0, 0), outline)) for outline in outlines)
-    yield "classes.txt", name_list(study.classes)
+    indexes, classes = export.class_numbers("yolo", 0)
+    yield "classes.txt", name_list(in_order(classes))
     if names:
-        yield "data.yaml", _description(study.classes, names)
+        yield "data.yaml", _description(in_order(classes), names)
         if as_rings:
             export.notes.add("A YOLO row with keypoints has only a box: the objects' outlines are left out.")
     for page in export.pages():
         if not all(page.size) and study.formats == ("yolo",):
             page = page._replace(size=(NOMINAL_SIZE, NOMINAL_SIZE))  # as they were read
-        shapes = export.without_rubbers(page)
+        shapes = [shape._replace(label=indexes[shape.label]) for shape in export.without_rubbers(page)]
         if not shapes:
             rows = []
         elif names:
@@ -81,7 +82,7 @@ def _rings(shape: Shape, page: Page, rule: RasterRule) -> list[Floats]:
     return [bridge([ring for rings in polygons for ring in rings]) if polygons else corners(shape.box)]
 
 
-def _description(classes: tuple[str, ...], names: list[str]) -> bytes:
+def _description(classes: list[str], names: list[str]) -> bytes:
     import yaml
 
     keypoints = {n: list(names) for n in range(len(classes))}
