@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 
-from labelgauge.arrays import Array, Bools, Ints, objects
+from labelgauge.arrays import Array, Ints, objects
 from labelgauge.errors import InputError
 from labelgauge.formats.classes import agreed_ids, renamed, renames_of, settle_classes
 from labelgauge.formats.context import Context
 from labelgauge.formats.contract import Table
 from labelgauge.formats.coverage import assumed_empty, seen_pages
+from labelgauge.formats.extents import refuse_unpaintable
 from labelgauge.formats.files import File
 from labelgauge.formats.masks import MaskSet
 from labelgauge.formats.names import class_key, clean_path
@@ -17,9 +18,10 @@ from labelgauge.formats.pages import Pages, gather_pages
 from labelgauge.formats.photos import find_photos, measure_sizes, stated_sizes
 from labelgauge.formats.shapes import gather_shapes, mend_boxes, scale_relative
 from labelgauge.formats.sources import Source
+from labelgauge.formats.tags import gather_tags
 from labelgauge.formats.walk import Walker
 from labelgauge.geometry.raster import RasterRule
-from labelgauge.study import Coverage, Shapes, Study, Tags
+from labelgauge.study import Coverage, Shapes, Study
 
 
 def assemble(
@@ -34,6 +36,7 @@ def assemble(
     scale_relative(table, pages, sizes, context)
     seen = seen_pages(pages, table.page, context)
     kept = np.flatnonzero(mend_boxes(table, pages, context) & seen[table.page])
+    refuse_unpaintable(table, kept, pages, sizes)
 
     uses = np.bincount(table.label[kept], minlength=len(table.names)).tolist()
     drawn = +Counter(dict(zip(table.names, uses, strict=True)))
@@ -62,7 +65,7 @@ def assemble(
             np.argsort(coverage.image * len(pages.labellings) + coverage.labelling, kind="stable")
         ],
         shapes=_shapes(table, kept, pages, index),
-        tags=_tags(pages, seen),
+        tags=gather_tags(sources, pages, seen, context),
         raster=context.options.raster or _raster(sources),
         class_ids={id: shown.get(class_key(renamed(name, renames)), name) for id, name in class_ids.items()},
         formats=tuple(sorted({source.format for source in sources})),
@@ -82,16 +85,6 @@ def _shapes(table: Table, rows: Ints, pages: Pages, index: dict[str, int]) -> Sh
         table.layer[rows],
         table.id[rows],
     )
-
-
-def _tags(pages: Pages, seen: Bools) -> Tags:
-    tags = pages.column("tags")
-    rows = np.flatnonzero(tags.astype(bool) & seen)
-    rows = rows[np.lexsort((pages.labelling[rows], pages.image[rows]))]
-    pairs = [pair for each in tags[rows] for pair in sorted(each.items())]
-    rows = np.repeat(rows, [len(each) for each in tags[rows]])
-    questions, answers = (objects([pair[side] for pair in pairs]) for side in (0, 1))
-    return Tags(pages.image[rows], pages.labelling[rows], questions, answers)
 
 
 def _paths(pages: Pages, photos: Array) -> Array:

@@ -98,9 +98,12 @@ def _refuse_lost_raters(dataset: Dataset) -> None:
 
 def _look_up(values: list[Id | None], ids: Sequence[Id | None]) -> Ints:
     """Each value's place among some ids, or -1. 7 and "7" are the same id."""
-    distinct, codes = numbered(values)
-    index = dict(zip(map(str, ids), range(len(ids)), strict=True))
-    return np.fromiter(map(index.get, map(str, distinct), repeat(-1)), np.int64)[codes]
+    index = dict(zip(ids, range(len(ids)), strict=True))
+    places = np.fromiter(map(index.get, values, repeat(-1)), np.int64, len(values))
+    if len(lost := np.flatnonzero(places < 0)):
+        by_text = {str(id): place for id, place in index.items()}
+        places[lost] = [by_text.get(str(values[row]), -1) for row in lost.tolist()]
+    return places
 
 
 def _join_images(dataset: Dataset) -> tuple[list[Annotation], Ints]:

@@ -43,7 +43,7 @@ def make_pages(
     """Add a page for each image and rater. Returns each annotation's page."""
     widths, heights = (column_of(images, side, missing=0) for side in ("width", "height"))
     check_coordinate(np.abs([widths, heights]).max(initial=0))
-    sized = list(zip(names, widths.astype(int).tolist(), heights.astype(int).tolist(), strict=True))
+    sized = zip(names, widths.astype(int).tolist(), heights.astype(int).tolist(), strict=True)
     if not rated and not any(map(attrgetter("rater_list"), images)):
         labels.pages = [Page(name, width, height, maybe_unseen=True) for name, width, height in sized]
         return _merge_repeats(labels, image)
@@ -73,9 +73,9 @@ def make_pages(
 
 def _merge_repeats(labels: Labels, image: Ints) -> Ints:
     """An image that is listed twice is one page, unless both entries have shapes."""
-    names, index = numbered(map(attrgetter("image"), labels.pages))
-    if len(names) == len(labels.pages):
+    if len({page.image for page in labels.pages}) == len(labels.pages):
         return image
+    names, index = numbered(map(attrgetter("image"), labels.pages))
     if (twice := np.bincount(index[np.unique(image)], minlength=1) > 1).any():
         raise InputError(
             f"the image {names[twice.argmax()]!r} is listed twice, each time with "

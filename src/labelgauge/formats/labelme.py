@@ -2,7 +2,7 @@
 
 import binascii
 import math
-from typing import Any
+import re
 
 import numpy as np
 from msgspec import Raw, Struct
@@ -30,7 +30,9 @@ _FEWEST_POINTS = {
     "points": 1,
     "mask": 1,
 }
+FEW_OBJECTS = 9
 _NULL = Raw(b"null")
+_NUMBERED = re.compile(r"(.+)-([0-9]{1,4})")
 
 
 class Drawn(Struct, gc=False):
@@ -44,12 +46,14 @@ class Drawn(Struct, gc=False):
 
 class Document(Struct, rename="camel", gc=False):
     shapes: list[Drawn]
-    flags: dict[str, Any] | None = None
+    flags: dict[str, bool | None] | tuple[()] | None = None
     image_path: str | None = None
     image_width: int | None = None
     image_height: int | None = None
     image_data: Raw = _NULL
     """Not decoded: it can be a thousand times the size of the rest."""
+    line_color: Raw = _NULL
+    """Only versions that have no group_id write it."""
 
 
 class EmbeddedPhoto(Struct, frozen=True, gc=False):
@@ -84,6 +88,8 @@ def read(content: Content, options: ReadOptions) -> Labels:
     if document.flags:
         page.tags = {flag: "true" if on else "false" for flag, on in document.flags.items()}
     groups: dict[object, list[tuple[str, Part, int]]] = {}
+    if document.line_color != _NULL:
+        _group_numbered(document.shapes, labels, options)
     for layer, drawn in enumerate(document.shapes):
         if drawn.score is not None:
             labels.notes.append(
@@ -97,10 +103,24 @@ def read(content: Content, options: ReadOptions) -> Labels:
         except InputError as error:
             raise InputError(f"shape {layer + 1} ({label!r}): {error}") from None
         if part is not None:
-            group = layer if drawn.group_id is None else str(drawn.group_id)
+            group = layer if drawn.group_id in (None, "") else str(drawn.group_id)
             groups.setdefault(group, []).append((label, part, layer))
     page.shapes = [shape for members in groups.values() for shape in _objects(members)]
     return labels
+
+
+def _group_numbered(shapes: list[Drawn], labels: Labels, options: ReadOptions) -> None:
+    """Old versions number objects in their label. "covid-19" is a class, unless there are 19 shapes."""
+    for drawn in shapes:
+        match = _NUMBERED.fullmatch(str(drawn.label))
+        if not match or drawn.group_id is not None or match[0] in (options.classes or ()):
+            continue
+        if int(match[2]) <= max(len(shapes), FEW_OBJECTS):
+            drawn.label, drawn.group_id = match[1], match[0]
+            labels.notes.append(
+                "In old LabelMe files, 'cat-1' is an object of the class 'cat'; "
+                "--classes cat-1=cat-1 keeps it a class."
+            )
 
 
 def _part(drawn: Drawn, page: Page, labels: Labels) -> Part | None:

@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from labelgauge.errors import InputError
 
 MAX_PIXELS = 1_000_000_000
-"""Of one mask or volume."""
+"""Of one mask or volume, or an image that polygons are painted on."""
 MAX_COORDINATE = 1_000_000
+MAX_OUTLINE_LENGTH = 1_000_000
+"""In pixels. Painting by COCO's rule takes memory for every one of them, also outside the image."""
 MAX_UNPACKED_BYTES = 2_000_000_000
 """Of one member of a zip archive, or one gzipped file."""
 

@@ -79,6 +79,7 @@ def _spellings(sources: list[Source], pages: list[Page], context: Context) -> li
     if (
         len(pages) == len(sources)
         and len(set(names)) > 1
+        and len({page.spelling for page in pages} - {""}) <= 1  # else each names a photo of its own
         and (len(set(names)) == len(names) or all(each.rater for each in sources))
         and all(
             each.is_one_file and each.files[0].image == name
@@ -130,6 +131,8 @@ def _labellings(
             ]
         )
     labellings = tuple(sorted({each for own in owners for each in own if each}, key=attrgetter("sort_key")))
+    if STANDARD in labellings and any(each.rater == STANDARD.rater for each in labellings[:-1]):
+        raise InputError(f"A rater is called {STANDARD.rater!r}, like the standard. Name it, as in A=PATH.")
     index = {each: n for n, each in enumerate(labellings)}
     columns = [
         np.array([index[each] if each else -1 for each in own], np.int64)[codes]

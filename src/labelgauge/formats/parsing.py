@@ -41,7 +41,7 @@ def parse_sources(sources: list[Source], context: Context) -> None:
 
 
 def _is_text(file: File, source: Source, chosen: str | None) -> bool:
-    if file.suffix in MASK_SUFFIXES or chosen == MASKS:
+    if file.suffix in MASK_SUFFIXES or file.suffix == ".zip" or chosen == MASKS:
         return False
     return chosen is None or file.suffix in FORMATS[chosen].suffixes or source.is_one_file
 
@@ -91,6 +91,8 @@ def _choose(source: Source, parsed: list[tuple[File, Parsed]], context: Context)
         _accept(source, unknown, context)
     else:
         raise InputError(_nothing_found(source))
+    if archives := [str(file) for file in source.files if file.suffix == ".zip"]:
+        context.warn("Archives among other files were not opened; each can be a source", *archives)
     for name in names:
         what = f"Only one format is read from a source; --format {name} would read these files instead"
         context.warn(what, *(str(file) for file, _ in found[name]))
@@ -112,7 +114,8 @@ def _accept(
 
 def _is_bookkeeping(file: File) -> bool:
     name = file.name.lower()
-    return name.startswith(("readme", "license")) or name in ("train.txt", "val.txt", "valid.txt", "test.txt")
+    lists = ("train.txt", "val.txt", "valid.txt", "test.txt", "dataset.json", "notes.json")
+    return name.startswith(("readme", "license")) or name in lists
 
 
 def _outweigh(

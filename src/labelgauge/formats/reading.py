@@ -1,6 +1,5 @@
 """The steps from sources to a study, in order."""
 
-import codecs
 import os
 from dataclasses import replace
 from typing import Any
@@ -45,6 +44,8 @@ def read_study(
         found.append(replace(_single(standard, "--standard", walker), rater=None, is_standard=True))
     photos = None if images is None else _single(images, "--images", walker).files
     _read(found, context)
+    if standard is not None:
+        found = _without_the_standard_as_a_rater(found, context)
     masks = read_masks(found, context, survey_all=survey_all)
     context.refuse_bad_files()
     explain_ids(found, context)
@@ -61,6 +62,24 @@ def _read(sources: list[Source], context: Context) -> None:
     read_arrays([source for source in sources if source.arrays is not None], context)
 
 
+def _without_the_standard_as_a_rater(sources: list[Source], context: Context) -> list[Source]:
+    """`*.json --standard gold.json` catches the standard too, which would agree with itself perfectly."""
+    *raters, standard = sources
+    files = {os.path.abspath(file.location) for file in standard.files}  # noqa: PTH100
+    caught = [
+        source
+        for source in raters
+        if (source.rater is None or "{rater}" in source.path)
+        and 0 < len(source.files) == len(standard.files)
+        and all(os.path.abspath(file.location) in files for file in source.files)  # noqa: PTH100
+        and not any(page.rater or page.ground_truth for _, labels in source.read for page in labels.pages)
+    ]
+    if not caught or caught == raters:
+        return sources
+    context.notes.append(f"{standard.path} is the standard, and so not also a rater.")
+    return [source for source in sources if source not in caught]
+
+
 def _single(location: Location, option: str, walker: Walker) -> Source:
     if isinstance(location, str | os.PathLike) and ("{rater}" in str(location) or "{round}" in str(location)):
         raise InputError(f"{option} has no raters or rounds. Use only {{image}} in its pattern.")
@@ -72,6 +91,6 @@ def _check(options: ReadOptions) -> None:
     if options.format is not None:
         refuse_unknown([options.format], [*FORMATS, MASKS], what="format")
     try:
-        codecs.lookup(options.encoding)
-    except LookupError:
+        "".encode(options.encoding)
+    except (LookupError, ValueError):
         raise InputError(f"There is no encoding {options.encoding!r}. Try utf-8, gbk or cp1252.") from None

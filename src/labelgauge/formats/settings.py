@@ -94,6 +94,10 @@ def _named_paths(value: Any, key: str, folder: Path) -> Any:
 def _resolved(path: Any, key: str, folder: Path) -> str:
     if not isinstance(path, str):
         raise InputError(f"{key} must be a path in quotes, not {path!r}")
+    if any(escape in path for escape in "\b\t\n\f\r"):
+        raise InputError(
+            f"a backslash in {path!r} was read as an escape. Put a Windows path in single quotes"
+        )
     return str(folder / os.path.expanduser(path.replace("\\", "/")))  # noqa: PTH111
 
 

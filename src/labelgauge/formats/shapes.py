@@ -121,11 +121,11 @@ def mend_boxes(table: Table, pages: Pages, context: Context) -> Bools:
         ("Shapes without area were left out", np.flatnonzero(~sound)),
     ]:
         if len(rows):
-            context.warn(what, *(_place(table, pages, row) for row in rows.tolist()))
+            context.warn(what, *(place_of(table, pages, row) for row in rows.tolist()))
     return sound
 
 
-def _place(table: Table, pages: Pages, row: int) -> str:
+def place_of(table: Table, pages: Pages, row: int) -> str:
     page = table.page[row]
     which = table.names[table.label[row]] + (f" (id {table.id[row]})" if table.id[row] >= 0 else "")
     where = pages.file[page] or pages.labellings[pages.labelling[page]].rater

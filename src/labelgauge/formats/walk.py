@@ -25,6 +25,8 @@ PLACEHOLDERS = ("image", "rater", "round")
 
 _WILD = re.compile(r"(\{\w*\}|[*?])")
 _WANTED = TEXT_SUFFIXES | MASK_SUFFIXES
+_EITHER = ("dataset.json", "notes.json")
+"""Sidecars whose names a file of labels may have too."""
 
 
 def is_pattern(path: str) -> bool:
@@ -46,7 +48,10 @@ class Walker:
     def files(self, path: str, *, image: str | None = None) -> list[File]:
         """The file at a path, or all of use in the folder or archive there."""
         if os.path.isdir(path):
-            return list(self._walk(path, "", self._sidecars_above(os.path.join(path, os.pardir)), set()))
+            files = list(self._walk(path, "", self._sidecars_above(os.path.join(path, os.pardir)), set()))
+            if all(file.suffix == ".zip" for file in files):  # such as a rater's jobs
+                return [member for file in files for member in _members(file)]
+            return files
         stem, suffix = split_suffix(os.path.basename(path))
         folder = os.path.dirname(path)
         if folder not in self._sidecars:
@@ -75,6 +80,10 @@ class Walker:
 
     def matches(self, pattern: str) -> list[tuple[str, dict[str, str]]]:
         """The paths that fit a pattern, each with what its placeholders stand for."""
+        if "**" in pattern:
+            raise InputError(
+                f"{pattern!r} has **, which patterns lack. A folder is read with its subfolders."
+            )
         found: list[tuple[str, dict[str, str]]] = [("", {})]
         for part in PurePath(pattern).parts:
             if not _WILD.search(part):
@@ -101,7 +110,7 @@ class Walker:
             stem, suffix = split_suffix(name)
             if entry.is_dir():
                 yield from self._walk(prefix + name, f"{within}{name}/", sidecars, seen | {real})
-            elif suffix in _WANTED and prefix + name not in listed:
+            elif suffix == ".zip" or (suffix in _WANTED and (prefix + name not in listed or name in _EITHER)):
                 yield self.file(prefix + name, suffix, within + stem, sidecars)
 
     def _sidecars_in(self, folder: str) -> tuple[File, ...]:
@@ -153,7 +162,7 @@ def _members(archive: File) -> list[File]:
         where = (archive.path, archive.cwd, info.file_size, archive.modified, suffix, stem, info.filename)
         if SIDECARS.fullmatch(name):
             sidecars["/".join(folders)] = (*sidecars.get("/".join(folders), ()), File(*where))
-        elif suffix in _WANTED:
+        if suffix in _WANTED and (name in _EITHER or not SIDECARS.fullmatch(name)):
             above = ("/".join(folders[:depth]) for depth in range(len(folders), -1, -1))
             files.append(File(*where, tuple(file for folder in above for file in sidecars.get(folder, ()))))
     return files
