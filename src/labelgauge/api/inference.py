@@ -41,7 +41,6 @@ def infer(run: Run, counts: dict[str, Counts], measurement: Measurement) -> Summ
     found = {name: run.property_of_images(name) for name in run.settings.inference.by}
     properties = {name: np.where(values == "", NO_VALUE, values) for name, values in found.items()}
     timeline = Timeline(run.study)
-    measurement.summary  # noqa: B018  Made now, it is shared with the result; made later, it is made twice.
     tables: Makers = {"images_needed": partial(images_needed, measurement)}
     if counts.get("objects") or counts.get("pixels"):
         tables["tests"] = partial(_tests, run, measurement, properties, timeline)

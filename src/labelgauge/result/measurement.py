@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 from labelgauge.errors import InputError, listed
@@ -38,9 +39,7 @@ class Tables(Mapping[str, Table]):
         return f"Tables({', '.join(self)})"
 
     def __or__(self, makers: Mapping[str, Callable[[], Table]]) -> "Tables":
-        joined = Tables({**self._makers, **makers})
-        joined._made = {name: table for name, table in self._made.items() if name not in makers}
-        return joined
+        return Tables({**{name: partial(self.__getitem__, name) for name in self}, **makers})
 
 
 @dataclass(frozen=True)
