@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+import labelgauge as lg
 from labelgauge.errors import InputError
 from tests.readers.builders import (
     annotation,
@@ -91,6 +92,18 @@ def test_brushes_equal_the_tools_own_pngs(three, name):
 @pytest.mark.parametrize("name", ["YOLO", "YOLO_OBB", "VOC"])
 def test_exports_without_raters_say_which_export_to_use(three, name):
     assert "Export the project as JSON" in "".join(read(three / "boxes" / name).warnings)
+
+
+def test_the_error_for_a_lone_export_without_raters_says_so_too(three):
+    with pytest.raises(InputError, match="Export the project as JSON"):
+        lg.check(three / "boxes/YOLO")
+
+
+def test_an_image_that_is_empty_for_everyone_needs_no_size(tmp_path):
+    polygon = region({"points": [[0, 0], [50, 0], [50, 50]]})
+    tasks = [task(annotation(1, polygon), annotation(2, polygon))]
+    tasks.append(task(annotation(1), annotation(2), image="b.png"))
+    assert lg.check(save(tmp_path / "export.json", tasks)).value("detection_f1") == 1
 
 
 def plain_alpha(rle):

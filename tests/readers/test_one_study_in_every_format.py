@@ -28,7 +28,7 @@ def simulated(kind):
         kind=drawn,
         size=SIZE,
         classes=3,
-        objects_per_image=(int(kind != "boxes"), 4),
+        objects_per_image=(0, 4),
         seed=1,
     )
     if kind == "boxes":

@@ -139,7 +139,7 @@ def test_which_columns_are_rounds(table, headers, names):
 
 def test_a_stacked_table_repeats_its_rows_and_its_standard(table):
     text = "Appraiser,Sample,Rating,Standard\nA,1,good,good\nA,1,bad,good\nB,1,good,good\nB,1,good,good"
-    assert answers(table(text, ground_truth=True)) == {
+    assert answers(table(text)) == {
         ("1", "A@1"): "good",
         ("1", "A@2"): "bad",
         ("1", "B@1"): "good",
@@ -160,7 +160,7 @@ def test_answers_stay_text_but_numbers_have_one_spelling(table):
 def test_the_textbook_tables(shared):
     study = read(shared / "data/ratings/four_observers.csv")
     assert (study.raters, len(study.images), len(study.tags)) == (("A", "B", "C", "D"), 12, 41)
-    study = read(shared / "data/ratings/attribute_study.csv", ground_truth=True)
+    study = read(shared / "data/ratings/attribute_study.csv")
     found = answers(study)
     steady = [
         sum(len({found[part, f"{rater}@{n}"] for n in "123"}) == 1 for part in study.images)

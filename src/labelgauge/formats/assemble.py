@@ -32,7 +32,7 @@ def assemble(
     photos = find_photos(pages.images, photo_files, sources, walker)
     sizes = stated_sizes(pages)
     if not sizes.all():
-        measure_sizes(sizes, np.unique(pages.image[table.page]), pages, photos, context)
+        _complete_sizes(sizes, table, pages, photos, context)
     scale_relative(table, pages, sizes, context)
     seen = seen_pages(pages, table.page, context)
     kept = np.flatnonzero(mend_boxes(table, pages, context) & seen[table.page])
@@ -71,6 +71,20 @@ def assemble(
         formats=tuple(sorted({source.format for source in sources})),
     )
     return _without_uncovered(study)
+
+
+def _complete_sizes(sizes: Ints, table: Table, pages: Pages, photos: Array, context: Context) -> None:
+    """Outlines may be painted, and then an image that is empty for everyone needs a size too."""
+    drawn = np.zeros(len(sizes), bool)
+    drawn[pages.image[table.page]] = True
+    empty = ~drawn & table.outline.astype(bool).any()
+    empty[pages.image[[page.pixels is not None for page in pages.pages]]] = False
+    measure_sizes(sizes, np.flatnonzero(drawn | empty), pages, photos, context)
+    known = sizes.all(axis=1)
+    if known.any() and (empty := empty & ~known).any():
+        usual, counts = np.unique(sizes[known], axis=0, return_counts=True)
+        sizes[empty] = usual[counts.argmax()]
+        context.notes.append("Empty images of unknown size were given the commonest size; see --images.")
 
 
 def _shapes(table: Table, rows: Ints, pages: Pages, index: dict[str, int]) -> Shapes:

@@ -21,6 +21,7 @@ def require_comparable(study: Study) -> None:
             f"There is only one labelling, {study.name_of(0)}, so there is nothing to "
             "compare. Give a source for "
             "each rater (A=a.json B=b.json), a pattern such as 'masks/{image}_{rater}.png', or a --standard."
+            + "".join(f"\n{warning}" for warning in study.warnings)
         )
     if np.bincount(study.coverage.image).max() < 2:
         labellings, rows = np.unique(study.coverage.labelling, return_index=True)

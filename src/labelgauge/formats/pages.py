@@ -105,7 +105,10 @@ def _labellings(
     )
     marked = [source for source, (kinds, _) in zip(sources, said, strict=True) if any(k[2] for k in kinds)]
     given = any(source.is_standard for source in sources)
-    as_standard = context.options.ground_truth or any(source.is_standard for source in marked)
+    # A table's column "Reference" can mean nothing else, while a tool's mark is on a rater's own work.
+    as_standard = context.options.ground_truth or any(
+        source.is_standard or source.format == "csv" for source in marked
+    )
     if context.options.ground_truth and not marked:
         raise InputError("--ground-truth was given, but no annotation is marked as ground truth.")
     if marked and not as_standard:
