@@ -159,6 +159,44 @@ def test_instances_stay_instances(tmp_path, flat):
 def test_merged_answers_go_back_in(tmp_path):
     (tmp_path / "grades.csv").write_text("image,A,B,C\na.jpg,+,+,-\nb.jpg,-,-,-\nc.jpg,+,+,+\nd.jpg,+,-,\n")
     done = labelgauge("merge", tmp_path / "grades.csv", "-o", tmp_path / "merged")
-    assert "1  with a tied answer" in done.stdout
+    assert "1 answer with a tied vote: left out" in done.stdout
     result = lg.check(tmp_path / "grades.csv", standard=tmp_path / "merged")
     assert [result.value("matched_standard", rater) for rater in "AC"] == pytest.approx([1, 2 / 3])
+
+
+def labelme_folders(folder, *raters):
+    for name, shapes in zip("ABC", raters, strict=False):
+        polygons = [
+            {
+                "label": label,
+                "shape_type": "polygon",
+                "points": [[low, low], [high, low], [high, high], [low, high]],
+            }
+            for label, low, high in shapes
+        ]
+        (folder / name).mkdir()
+        document = {
+            "shapes": polygons,
+            "imagePath": "a.jpg",
+            "imageWidth": 100,
+            "imageHeight": 100,
+            "flags": {},
+        }
+        (folder / name / "a.json").write_text(json.dumps(document))
+    return sorted(folder.iterdir())
+
+
+def test_holes_that_most_rubbed_out_stay_on_top(tmp_path):
+    holed = [("ring", 10, 90), ("_background_", 40, 60)]
+    merged = lg.merge(labelme_folders(tmp_path, holed, [("ring", 10, 90)], holed))
+    shapes = json.loads(dict(merged.files())["a.json"])["shapes"]
+    assert [(shape["label"], shape["support"]) for shape in shapes] == [("ring", 3), ("_background_", 2)]
+
+
+@pytest.mark.parametrize("method", ["vote", "staple"])
+def test_classes_that_raters_let_overlap_still_do(tmp_path, method):
+    both = [("plate", 10, 90), ("cake", 40, 60)]
+    sources = labelme_folders(tmp_path, both, [("plate", 10, 90)], both)
+    merged = lg.merge(sources, only="pixels", raster="coco", method=method)
+    drawing = merged.labels.coverage.mask[0].load()
+    assert ([each.area for each in drawing.classes.values()], drawing.void) == ([20**2, 80**2], None)

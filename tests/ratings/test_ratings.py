@@ -146,3 +146,12 @@ def test_the_classic_attribute_study_from_the_command_line(shared, tmp_path):
         assert (float(row["low"]), float(row["high"])) == pytest.approx(
             binomtest(matched, 50).proportion_ci()
         )
+
+
+def test_blocks_of_raters_change_no_figure(monkeypatch):
+    study = study_of(random_answers(3, raters=6))
+    whole = lg.check(study)
+    expected = list(whole.summary), list(whole.tables["attribute_agreement"])
+    monkeypatch.setattr("labelgauge.ratings.comparisons.ROWS_AT_ONCE", 50)
+    result = lg.check(study)
+    assert (list(result.summary), list(result.tables["attribute_agreement"])) == expected

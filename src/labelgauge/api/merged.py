@@ -29,9 +29,9 @@ MASKS_AT_ONCE = 8
 SHOWN_RATERS = 12
 _DOUBTS = {
     TIED_CLASS: "with a tied class",
-    TIED_ANSWER: "with a tied answer",
+    TIED_ANSWER: "with a tied vote",
     HALF: "that exactly half of the raters found",
-    TIED_PIXELS: "with tied pixels, which are written as void",
+    TIED_PIXELS: "with tied pixels",
     TOO_FEW: "that too few raters marked",
 }
 
@@ -127,18 +127,32 @@ class Merged:
             if f"{noun}s" in totals
         ]
         yield f"Agreed: {listed(kept)}.", "green"
-        if len(self.review):
-            yield f"For a person to decide: {len(self.review):,}", "yellow"
-        for (reason, was_kept), count in Counter(
-            zip(self.review["reason"], self.review["kept"], strict=True)
-        ).items():
-            what = "images " if reason == TIED_PIXELS else ""
-            fate = "" if what else ", kept as undecided" if was_kept else ", left out"
-            yield f"  {count:>7,}  {what}{_DOUBTS[reason]}{fate}", ""
+        yield ("For a person to decide:", "yellow") if len(self.review) else ("Nothing is undecided.", "")
+        yield from ((f"  {line}", "") for line in self._doubts())
         if "raters" in self.tables:
             yield from self._skills(self.tables["raters"].where({"class": None}))
         yield from ((note, "dim") for note in (*self.notes, *sorted(self.losses)))
         yield from ((f"Warning: {warning}", "yellow") for warning in self.warnings)
+
+    def _doubts(self) -> Iterator[str]:
+        review = self.review
+        tally: Counter[tuple[str, str, bool]] = Counter()
+        for reason, kept, x, regions in zip(
+            *(review[name] for name in ("reason", "kept", "x", "regions")), strict=True
+        ):
+            noun = (
+                "image"
+                if reason == TIED_PIXELS
+                else "region"
+                if regions
+                else "answer"
+                if x is None or x != x
+                else "object"
+            )
+            tally[noun, reason, kept] += regions if noun == "region" else 1
+        for (noun, reason, kept), count in tally.items():
+            fate = "void there" if noun == "image" else "kept as undecided" if kept else "left out"
+            yield f"{counted(count, noun)} {_DOUBTS[reason]}: {fate}"
 
     @staticmethod
     def _skills(skills: Table) -> Iterator[tuple[str, str]]:

@@ -1,5 +1,6 @@
 """Which answers are compared with which: within a rater, between raters, and with the standard."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,8 @@ from labelgauge.ratings.coefficients import KEYS, Measured
 from labelgauge.result.counts import NOBODY, Context
 from labelgauge.statistics.binomial import ExactShare
 from labelgauge.table import Table
+
+ROWS_AT_ONCE = 200_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,13 @@ def comparisons(rows: Table, raters: int) -> list[Comparison]:
     own, standard = rows.take(rows["rater"] < raters), rows.take(rows["rater"] == raters)
     found = [_within(own), _between(own), _against_standard(own, standard)]
     return [each for each in found if len(each.pairs)]
+
+
+def in_blocks(rows: Table) -> Iterator[Table]:
+    """The rows of a few first raters at a time, since pairs of raters can be very many."""
+    sizes = np.bincount(rows["first"] - NOBODY)
+    block = ((np.cumsum(sizes) - sizes) // ROWS_AT_ONCE)[rows["first"] - NOBODY]
+    return (rows.take(block == n) for n in np.unique(block))
 
 
 def units(rows: Table, raters: int, *, all_trials: bool) -> Table:

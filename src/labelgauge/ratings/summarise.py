@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 from labelgauge.options.kinds import KindOptions
 from labelgauge.ratings.answers import Answers, places_on_scale
 from labelgauge.ratings.coefficients import Measured, alpha, cohen_kappa, fleiss_kappa, over_questions
-from labelgauge.ratings.comparisons import comparisons, matched_share, units
+from labelgauge.ratings.comparisons import comparisons, in_blocks, matched_share, units
 from labelgauge.ratings.tables import attribute_table, confusion_table, disagreement_table
 from labelgauge.result.counts import Context, Counts, Summary
 from labelgauge.result.figures import Figures
@@ -48,11 +49,10 @@ def summarise_ratings(counts: Counts, context: Context, options: KindOptions) ->
             warnings=["No whole-image question was answered twice for one image, so none is measured."]
         )
     for each in compared:
-        figures += coefficient(f"rating_kappa_{each.name}", cohen_kappa(each.pairs, context))
-        shares = (
-            matched_share(each.matched, context, by_question=side) for side in (False, True)[: 1 + several]
-        )
-        figures += named(f"matched_{each.name}", *shares)
+        for pairs in in_blocks(each.pairs):
+            figures += coefficient(f"rating_kappa_{each.name}", cohen_kappa(pairs, context))
+        for by_question, matched in product((False, True)[: 1 + several], in_blocks(each.matched)):
+            figures += named(f"matched_{each.name}", matched_share(matched, context, by_question=by_question))
     tables = {
         "attribute_agreement": partial(attribute_table, figures, compared, answers, context),
         "rating_confusion": partial(confusion_table, compared, answers, context),

@@ -9,7 +9,7 @@ import numpy as np
 from labelgauge.arrays import group, objects, ratio, starts_run, sums
 from labelgauge.ratings.answers import Answers
 from labelgauge.ratings.coefficients import KEYS, cohen_kappa, over_questions
-from labelgauge.ratings.comparisons import Comparison
+from labelgauge.ratings.comparisons import Comparison, in_blocks
 from labelgauge.result.counts import NOBODY, Context
 from labelgauge.result.figures import Figures, summary_table
 from labelgauge.table import Table
@@ -30,7 +30,9 @@ def attribute_table(
     }
     rows = []
     for each in compared:
-        of_pairs = {} if each.name == "within" else _fleiss_of_pairs(each.pairs, answers, context)
+        of_pairs: dict[tuple[Any, Any], float] = {}
+        for pairs in in_blocks(each.pairs) if each.name != "within" else ():
+            of_pairs |= _fleiss_of_pairs(pairs, answers, context)
         for row in summary:
             if row["metric"] == f"matched_{each.name}":
                 key = row["raters"], row["class"]
