@@ -53,7 +53,7 @@ class Document(Struct, rename="camel", gc=False):
     image_data: Raw = _NULL
     """Not decoded: it can be a thousand times the size of the rest."""
     line_color: Raw = _NULL
-    """Only versions that have no group_id write it."""
+    """Only old versions write it, and `version` does not tell them apart."""
 
 
 class EmbeddedPhoto(Struct, frozen=True, gc=False):
