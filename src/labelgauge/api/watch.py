@@ -14,9 +14,8 @@ from labelgauge.api.result import Result
 from labelgauge.formats.sources import Sources
 from labelgauge.workers import Progress
 
-SHORTEST_PAUSE_SECONDS = 0.1
-PAUSE_PER_LOOK = 3
-"""Where looking at all files takes long, the pause is so many times as long."""
+PAUSE_SECONDS = 0.2
+"""Between two looks at the files. Where a look takes longer than this, so does the pause."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ def watch(
                 yield update
             if reporter and not last and (outcome := reporter.poll()) not in (None, unwritten):
                 yield _update(tracker, alerts, unwritten := outcome or "", recounted=0)
-            stop.wait(max(SHORTEST_PAUSE_SECONDS, PAUSE_PER_LOOK * tracker.looking_seconds))
+            stop.wait(max(PAUSE_SECONDS, tracker.looking_seconds))
     except (KeyboardInterrupt, GeneratorExit):
         _finish(tracker, alerts, reporter, look=True)
         raise
