@@ -115,3 +115,15 @@ def test_the_order_is_by_weight_and_not_by_file():
 
 def test_agreement_leaves_the_queue_empty():
     assert queue({"A": boxes(LEAF), "B": boxes(LEAF)}) == queue({"A": mask(ONE), "B": mask(ONE)}) == []
+
+
+def test_outlines_of_a_large_region_that_lie_apart():
+    right = mask((10, 10, 250, 180, 1))
+    assert stories(queue({"A": right, "B": mask((14, 14, 250, 180, 1))}, standard=right)) == [
+        ("loose", ("B",))
+    ]
+
+
+def test_a_class_that_lies_wholly_outside_the_region_of_interest():
+    sources = {"A": mask(ONE, TWO), "B": mask(ONE)}
+    assert queue(sources, roi=mask((0, 0, 100, 100, 1))) == []

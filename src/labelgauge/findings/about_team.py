@@ -170,10 +170,11 @@ def _two_areas(measurement: Measurement) -> Iterator[Finding]:
     if measurement.overview.has_standard or len(measurement.overview.raters) != 2 or len(rows) != 2:
         return
     smaller, larger = sorted(rows, key=lambda row: row["value"])
+    (who,), (other,) = larger["raters"], smaller["raters"]
     if (larger["low"] or 0) > 1 and larger["value"] >= 1 + HABITS["relative_size"].least:
         yield Finding(
             "sizes_differ",
-            f"{larger['raters'][0]} marks {percent(larger['value'] - 1)} more area than {smaller['raters'][0]}.",
+            f"{who} marks {percent(larger['value'] - 1)} more area than {other}.",
             f"relative_area {with_interval(larger)}",
             EITHER,
             (1 - smaller["value"]) / 2,

@@ -1,6 +1,7 @@
 """The review queue: every disagreement in a sentence, those most worth a look first."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -69,13 +70,11 @@ def _described(spots: Table, votes: Table, study: Study) -> Table:
     percent = np.where(spots["kind"] == Disagreement.LOOSE, spots["overlap"] * 100 + 1e-6, 0).astype(np.int64)
     story, examples = group(group(fingerprint)[0], spots["kind"], spots["label"], percent)
 
-    names: list[tuple[str, str | None]] = [
-        (STANDARD, None) if each.is_standard else (study.name_of(n), each.rater)
+    voters = [
+        partial(Vote, STANDARD, None) if each.is_standard else partial(Vote, study.name_of(n), each.rater)
         for n, each in enumerate(study.labellings)
     ]
-    cast = objects(
-        [Vote(*names[row["labelling"]], said=row["said"], odd=row["odd"]) for row in votes.take(distinct)]
-    )
+    cast = objects([voters[row["labelling"]](row["said"], row["odd"]) for row in votes.take(distinct)])
     told = []
     for n in examples.tolist():
         own, kind = cast[vote[starts[n] : stops[n]]].tolist(), Disagreement(spots["kind"][n])
@@ -95,13 +94,14 @@ def _tell(
     for vote in sorted(votes, key=lambda vote: blames and vote.odd):
         camps.setdefault(vote.said, []).append(vote)
 
+    pause = "; " if max(map(len, camps.values())) > 2 else ", "  # longer lists have commas of their own
     if kind == Disagreement.WRONG_CLASS:
-        detail = ", ".join(
+        detail = pause.join(
             f"{_who(camp)} {'say' if len(camp) > 1 else 'says'} {classes[said]}"
             for said, camp in camps.items()
         )
     elif kind == Disagreement.SPLIT_OR_MERGED:
-        detail = ", ".join(
+        detail = pause.join(
             f"{_who(camp)} drew {'one ' + thing if said == 1 else f'{said} pieces'}"
             for said, camp in camps.items()
         )

@@ -22,8 +22,9 @@ from labelgauge.study import Study
 from labelgauge.table import Table
 
 MOST_PER_IMAGE = 20
-LOOSE = 0.9
-"""Outlines whose regions overlap less are worth a look."""
+MOST_LOOKED_INTO = 4 * MOST_PER_IMAGE
+LOOSE, APART = 0.9, 2
+"""Outlines are worth a look if their regions overlap less, or if they lie about so many pixels apart."""
 SCRAP = 0.15
 """A mask with less than this share of a region does not have it; a smaller part of it is not a piece."""
 
@@ -49,7 +50,9 @@ def find_disagreements(study: Study) -> Counts:
         if scene.panel.has_standard != (scene.image in judged) or not scene.classes:
             continue
         disputes = [Dispute(scene, label) for label in scene.classes]
-        found = _distinct([spot for dispute in disputes for spot in dispute.spots()])
+        sizes = np.sort(np.concatenate([dispute.left_out_sizes for dispute in disputes]))
+        least = sizes[-MOST_LOOKED_INTO] if len(sizes) > MOST_LOOKED_INTO else 0
+        found = _distinct([spot for dispute in disputes for spot in dispute.spots(least)])
         unlisted = max(len(found) - MOST_PER_IMAGE, 0) + sum(dispute.unseen.total() for dispute in disputes)
         drawn = sum(int(dispute.whole.areas.sum()) for dispute in disputes)
         for n, spot in enumerate(found[:MOST_PER_IMAGE]):
@@ -103,13 +106,27 @@ class Dispute:
         say[-1] += len(say) * self.scene.panel.has_standard
         return say
 
-    def spots(self) -> Iterator[Spot]:
+    @cached_property
+    def areas(self) -> Ints:
+        """Each labelling's share of each whole region, in pixels."""
+        return self._shared(self.whole, self.stack)
+
+    @cached_property
+    def has(self) -> Bools:
+        has: Bools = self.areas > SCRAP * self.areas.max(axis=0)
+        return has
+
+    @property
+    def left_out_sizes(self) -> Ints:
+        sizes: Ints = self.areas.max(axis=0)[~self.has.all(axis=0)]
+        return sizes
+
+    def spots(self, least: int) -> Iterator[Spot]:
+        """Regions that were left out are only counted if they have fewer than `least` pixels."""
         if (self.stack == self.union).all():
             return
-        areas = self._shared(self.whole, self.stack)
-        has = areas > SCRAP * areas.max(axis=0)
-        yield from self._left_out(self.whole, has, areas.max(axis=0))
-        yield from self._outlines(areas, has)
+        yield from self._left_out(self.whole, self.has, self.areas.max(axis=0), least)
+        yield from self._outlines(self.areas, self.has)
 
         # A part of a region can be left out too: a branch, a hole, or an object that touches another.
         outline = int(popcount(edge(self.union).ravel()))
@@ -119,15 +136,15 @@ class Dispute:
             parts = regions(Bitmap.at(self.window, far))
             areas = self._shared(parts, self.stack)
             has = (areas > SCRAP * areas.max(axis=0)) | (parts.areas < max(reach))
-            yield from self._left_out(parts, has, areas.max(axis=0))
+            yield from self._left_out(parts, has, areas.max(axis=0), least)
 
     def _shared(self, found: Regions, rows: Words) -> Ints:
         return np.array([found.shared(Bitmap.at(self.window, row)) for row in rows])
 
-    def _largest(self, disputed: Bools, pixels: Array, what: str) -> list[int]:
-        rows = np.flatnonzero(disputed)
-        self.unseen[what] = max(self.unseen[what], len(rows) - MOST_PER_IMAGE)
+    def _largest(self, disputed: Bools, pixels: Array, what: str, least: int = 0) -> list[int]:
+        rows = np.flatnonzero(disputed & (pixels >= least))
         largest: list[int] = rows[np.argsort(-pixels[rows], kind="stable")[:MOST_PER_IMAGE]].tolist()
+        self.unseen[what] = max(self.unseen[what], int(disputed.sum()) - len(largest))
         return largest
 
     def _strays(self, said: Array, concerned: Bools) -> Bools:
@@ -137,8 +154,8 @@ class Dispute:
         odd: Bools = concerned & (~leading | (len(set(said[leading].tolist())) > 1))
         return odd
 
-    def _left_out(self, found: Regions, has: Bools, pixels: Ints) -> Iterator[Spot]:
-        for n in self._largest(has.sum(axis=0) < len(has), pixels, "regions"):
+    def _left_out(self, found: Regions, has: Bools, pixels: Ints, least: int) -> Iterator[Spot]:
+        for n in self._largest(has.sum(axis=0) < len(has), pixels, "regions", least):
             said, box, size = np.where(has[:, n], self.label, -1), found.boxes[n], float(pixels[n])
             if len(self.scene.classes) > 1:
                 region = found.bitmap(n)
@@ -170,7 +187,7 @@ class Dispute:
 
         own = [regions(Bitmap.at(self.window, row)) for row in self.stack]
         in_pieces = any(len(found) > np.count_nonzero(row) for found, row in zip(own, areas, strict=True))
-        loose = fit.min(axis=0) < LOOSE
+        loose = (fit < LOOSE) | (off > APART * np.sqrt(4 * np.pi * size))
         cut = set()
         for n in np.argsort(-size * shared.any(axis=0), kind="stable")[: MOST_PER_IMAGE * in_pieces].tolist():
             region, concerned = self.whole.bitmap(n), shared[:, n]
@@ -185,10 +202,10 @@ class Dispute:
                 odd = self._strays(np.minimum(pieces, 2), pieces > 0)
                 kind = Disagreement.SPLIT_OR_MERGED
                 yield Spot(kind, self.label, self.whole.boxes[n], size[n] / 4, 0.0, pieces > 0, pieces, odd)
-        for n in self._largest(loose, off.max(axis=0), "outlines"):
+        for n in self._largest(loose.sum(axis=0) > 0, off.max(axis=0), "outlines"):
             if n not in cut:
                 worst, concerned = float(fit[:, n].min()), shared[:, n]
-                odd = concerned & (fit[:, n] < (LOOSE if standard else (1 + 2 * worst) / 3))
+                odd = loose[:, n] if standard else concerned & (fit[:, n] < (1 + 2 * worst) / 3)
                 box, pixels = self.whole.boxes[n], float(off[:, n].max())
                 yield Spot(Disagreement.LOOSE, self.label, box, pixels / 4, worst, concerned, concerned, odd)
 

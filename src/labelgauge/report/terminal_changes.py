@@ -19,6 +19,7 @@ from labelgauge.result.measurement import Measurement
 from labelgauge.table import Table
 
 MOST_ROWS = 18
+LEAST_HABIT_CHANGE = 0.03
 NARROW = 78
 STYLES = {"better": "green", "worse": "bold red", INCOMPARABLE: "yellow"}
 _JUDGED = {(metric, question.raters) for question in QUESTIONS for metric in question.limits}
@@ -43,7 +44,7 @@ def _lines(
     habits = [
         row for row in headline if row["metric"] in HABITS and row["reading"] not in (UNCLEAR, INCOMPARABLE)
     ]
-    rows = [*main, *habits]
+    rows = [*main, *(row for row in habits if abs(row["change"]) >= LEAST_HABIT_CHANGE)]
     order = sorted(
         range(len(rows)),
         key=lambda n: (
@@ -106,7 +107,7 @@ def _table(rows: Sequence[Row], page: Page) -> list[Text]:
     for row in rows:
         word = "n/a" if row["reading"] == INCOMPARABLE else row["reading"]
         figures = f"{number(row['old']):>6}{number(row['new']):>6}{number(row['change'], '+z.3f'):>8}  "
-        line = Text.assemble((f"{word:<8}", STYLES.get(row["reading"], "")), figures, span(row, "+z.3f"))
+        line = Text.assemble((f"{word:<8}", STYLES.get(row["reading"], "")), figures, span(row, "+.3f"))
         about = ", ".join([row["metric"], *subject(row)])
         if page.width >= NARROW:
             lines += page.hang(line, about, indent=len(heading))
