@@ -5,7 +5,7 @@ import io
 import shutil
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import labelgauge as lg
 from tests.report.studies import HOSTILE, KINDS, hostile_study, page_of, result_of
@@ -74,7 +74,7 @@ def test_switches_change_what_is_drawn(visit):
         assert count(page, f".stage {drawn}")
         page.uncheck(f"[name={switch}]")
     page.check("[name=groups]")
-    names = set(page.locator(".stage .mark text").all_text_contents())
+    names = set(page.locator(".legend span").all_text_contents())
     assert "fruit" in names
     assert names <= {"fruit", "leaf", "stem"}
     page.check("[name=apart]")
@@ -107,15 +107,16 @@ def test_keys_and_pointer_move_through_the_queue(visit):
     assert top <= rows[0]["y"] + rows[0]["h"] / 2 <= top + height
     page.keyboard.press("0")
     assert view_box(page) == whole
-    page.click("[data-do=in]")
+    page.dblclick("[data-do=in]")
     zoomed = view_box(page)
-    assert zoomed[2] == pytest.approx(whole[2] / 1.5)
+    assert zoomed[2] == pytest.approx(whole[2] / 1.5**2)
     page.drag_and_drop(
         ".stage", ".stage", source_position={"x": 300, "y": 200}, target_position={"x": 340, "y": 200}
     )
     assert view_box(page)[0] < zoomed[0]
+    dragged = page.get_attribute(".stage svg", "viewBox")
     page.mouse.wheel(0, -300)
-    page.wait_for_selector(f".stage svg:not([viewBox$=' {zoomed[3]:g}'])")
+    expect(page.locator(".stage svg")).not_to_have_attribute("viewBox", dragged)
     assert view_box(page)[2] < zoomed[2]
 
 
@@ -153,10 +154,10 @@ def test_every_kind_of_label_is_drawn_on_a_narrow_screen(visit, kind):
     page = visit(result_of(kind), width=380)
     assert page.evaluate("document.documentElement.scrollWidth") == 380
     if kind == "whole-image labels":
-        assert page.locator(".layers b").all_text_contents() == [
-            "focus sharp",
-            "focus blurred",
-            "focus sharp",
+        assert page.locator(".stage text").all_text_contents() == [
+            "A: focus sharp",
+            "B: focus blurred",
+            "C: focus sharp",
         ]
     else:
         widths = page.eval_on_selector_all(".stage .mark path", "paths => paths.map(p => p.getBBox().width)")

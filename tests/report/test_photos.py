@@ -45,6 +45,14 @@ def test_every_mode_becomes_colour(mode):
     assert photo.getpixel((0, 0)) == (255, 255, 255)
 
 
+def test_a_volume_gets_the_page_of_its_slice():
+    first, *rest = (Image.new("L", (8, 6), grey) for grey in (10, 20, 30))
+    stack = encoded(first, "tiff", save_all=True, append_images=rest)
+    photos = [backdrop(Plate("x", (8, 6), (), photo=lambda: stack, depth=n), longest=9).photo for n in (2, 3)]
+    assert photos[0].getpixel((0, 0)) == (30, 30, 30)
+    assert photos[1] is None
+
+
 def test_a_large_photo_shrinks_but_keeps_its_coordinates():
     photo, size, _ = ground(encoded(np.zeros((600, 900), np.uint8), "jpeg"), longest=90)
     assert (photo.size, size) == ((90, 60), (900, 600))

@@ -62,9 +62,10 @@ def plate_of(
         ring=areas.ring,
         disputed=areas.disputed,
         groups={member: name for name, members in groups.items() for member in members},
-        photo=study.photos[0] if run.settings.reporting.photos and not volume else None,
+        photo=study.photos[0] if run.settings.reporting.photos else None,
         stretch=spacing[-2] / spacing[-1],
         mask_pixels=math.prod(shape) * len(study.coverage) * study.has_masks,
+        depth=areas.depth if volume else None,
         notes=notes,
     )
 

@@ -108,6 +108,11 @@ def term(name: str) -> Term:
     return known or Term(name.replace("_", " ").capitalize(), "")
 
 
+def coefficient(metric: str) -> str:
+    """What statisticians call a judged figure."""
+    return next((name for name in ("kappa", "alpha") if name in metric), metric.replace("detection_f1", "F1"))
+
+
 def in_plain_words(text: str) -> str:
     """Put the page's words in place of the tables' names for a kind of disagreement, or for a measure."""
     for kind, words in KINDS.items():

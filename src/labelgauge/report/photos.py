@@ -42,8 +42,8 @@ def backdrop(plate: Plate, *, longest: int) -> Backdrop:
     if plate.photo is None:
         return Backdrop(None, plain)
     try:
-        photo, size = _open(plate.photo(), plate.size, longest)
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        photo, size = _open(plate.photo(), plate.size, plate.depth, longest)
+    except (OSError, ValueError, EOFError, SyntaxError, Image.DecompressionBombError):
         return Backdrop(None, plain, ("The photo could not be read, so the ground is plain.",))
     if plate.size and not _same_proportions(size, plate.size):
         sizes = "The photo is {:g} × {:g} but the labels are for {:g} × {:g}".format(*size, *plate.size)
@@ -61,10 +61,13 @@ def tinted(pixels: Bools, colour: str, opacity: float) -> "Image":
     return image
 
 
-def _open(data: bytes, wanted: tuple[float, float] | None, longest: int) -> tuple["Image", tuple[int, int]]:
+def _open(
+    data: bytes, wanted: tuple[float, float] | None, depth: int | None, longest: int
+) -> tuple["Image", tuple[int, int]]:
     from PIL import Image, ImageOps
 
     photo: Image.Image = Image.open(io.BytesIO(data))
+    photo.seek(depth or 0)
     size = photo.size
     turned = size[::-1] if photo.getexif().get(_ORIENTATION) in _QUARTER_TURNS else size
     # Some tools ignore the EXIF orientation. The size that they state shows it.

@@ -81,6 +81,8 @@ class Plate:
     photo: Callable[[], bytes] | None = None
     stretch: float = 1.0
     """How many times as tall as wide a pixel is."""
+    depth: int | None = None
+    """In a volume, the slice that this is of."""
     mask_pixels: int = 0
     """How many were read to make this."""
     notes: Sequence[str] = ()

@@ -6,30 +6,29 @@ from collections.abc import Iterator
 from labelgauge.report.charts.model import Cell, Chart, Dots, Grid, Point, Row
 from labelgauge.report.charts.outlines import KAPPAS
 from labelgauge.report.charts.rows import MOST_ROWS, figures, limit_of, lowest_of_each, only, table_of
-from labelgauge.report.glossary import short, term
+from labelgauge.report.glossary import REGIONS, coefficient, short
 from labelgauge.result.measurement import Measurement
 from labelgauge.table import Table
 
 MOST_CONFUSED = 12
+_TITLES = {
+    "detection_f1": "Found and named by both",
+    "alpha": "Named alike",
+    "recall": "The standard’s that were found and named",
+    "precision": "Those drawn that the standard has",
+}
 Pairs = Counter[tuple[str | None, str | None]]
 
 
 def classes(measurement: Measurement) -> Chart:
     panels = []
-    for metric in ("detection_f1", "alpha"):
-        limit = limit_of(measurement, metric)
+    among_raters = bool(figures(measurement, "detection_f1"))
+    for metric in ("detection_f1", "alpha") if among_raters else ("recall", "precision"):
         found = figures(measurement, metric, by_class=True)
-        worst = lowest_of_each(found.where(raters=()) or found, "class")
-        if rows := [Row(short(row["class"]), [Point.of(row)], limit) for row in worst]:
-            panels.append(
-                Dots("Found and named by both" if metric == "detection_f1" else term(metric).name, rows)
-            )
+        panels.append(_weakest(measurement, _TITLES[metric], found.where(raters=()) or found))
     kappas = Table.concat([figures(measurement, metric, by_class=True) for metric in KAPPAS])
-    for region, title in (("whole", "Pixels, whole image"), ("ring", "Pixels, along outlines")):
-        limit = limit_of(measurement, "kappa_between")
-        worst = lowest_of_each(kappas.where(region=region), "class")
-        if rows := [Row(short(row["class"]), [Point.of(row)], limit) for row in worst]:
-            panels.append(Dots(title, rows))
+    for region, words in REGIONS.items():
+        panels.append(_weakest(measurement, f"Pixels, {words}", kappas.where(region=region)))
     return Chart(
         "Class by class",
         "Each class against all the rest, weakest first: 1 is perfect agreement."
@@ -64,6 +63,14 @@ def confusion(measurement: Measurement) -> Chart:
         grids[:MOST_CONFUSED],
         only(MOST_CONFUSED, total, "class", "classes", which="the most confused"),
     )
+
+
+def _weakest(measurement: Measurement, title: str, rows: Table) -> Dots:
+    dots = [
+        Row(short(row["class"]), [Point.of(row)], limit_of(measurement, row["metric"]))
+        for row in lowest_of_each(rows, "class")
+    ]
+    return Dots(title, coefficient(rows["metric"][0]) if rows else "", dots)
 
 
 def _confusions(measurement: Measurement) -> Iterator[tuple[str, Pairs]]:

@@ -60,12 +60,21 @@ class Dots:
     """A row for each thing, with its values and their intervals along one axis."""
 
     title: str
+    measure: str
     rows: Sequence[Row]
     series: Sequence[str] = ("",)
     span: tuple[float, ...] = (0, 1)
     """What the axis must hold besides the values."""
     limit_name: str = "limit"
     kind = "dots"
+
+    @property
+    def has_values(self) -> bool:
+        return any(point.value is not None for row in self.rows for point in row.points)
+
+    @property
+    def has_intervals(self) -> bool:
+        return any(point.low is not None for row in self.rows for point in row.points)
 
     @cached_property
     def axis(self) -> Axis:
@@ -163,6 +172,10 @@ class Chart:
     panels: Sequence[Panel]
     note: str = ""
     """What was left out, if anything."""
+
+    def __post_init__(self) -> None:
+        kept = [each for each in self.panels if not isinstance(each, Dots) or each.has_values]
+        object.__setattr__(self, "panels", kept)
 
     @property
     def is_small(self) -> bool:

@@ -5,7 +5,7 @@ import numpy as np
 from labelgauge.errors import listed
 from labelgauge.report.charts.model import Chart, Dots, Panel, Plot, Point, Row, Series
 from labelgauge.report.charts.rows import MOST_ROWS, evenly, figures, having, limit_of, lowest, only, table_of
-from labelgauge.report.glossary import OVERLAPS, number, short, term, whose
+from labelgauge.report.glossary import OVERLAPS, coefficient, number, short, term, whose
 from labelgauge.result.measurement import Measurement
 from labelgauge.table import Table
 
@@ -26,7 +26,7 @@ def whole_and_ring(measurement: Measurement) -> Chart:
         if (key := (row["metric"], row["raters"]))
     ]
     panels: list[Panel] = (
-        [Dots("By comparison", dots, ("whole image", "along outlines (ring)"))] if dots else []
+        [Dots("By comparison", "kappa", dots, ("whole image", "along outlines (ring)"))] if dots else []
     )
     notes = [only(len(dots), len(rings), "comparison")]
     cells = having(measurement.pixels.where({"class": None}), "metric", KAPPAS.__contains__)
@@ -71,7 +71,7 @@ def sweep(measurement: Measurement) -> Chart:
             Plot(
                 term(metric).name,
                 overlap,
-                metric.replace("_f1", " F1"),
+                coefficient(metric),
                 series,
                 (),
                 (0, 1),
@@ -129,7 +129,12 @@ def distances(measurement: Measurement) -> Chart:
             for row in worst
         ]
         panels.append(
-            Dots(term(metric).name + f" ({unit})" * bool(unit), dots, span=(0,) if unit else (0, 1))
+            Dots(
+                term(metric).name + f" ({unit})" * bool(unit),
+                unit or "share",
+                dots,
+                span=(0,) if unit else (0, 1),
+            )
         )
     return Chart(
         "How far apart outlines lie",
@@ -149,7 +154,7 @@ def unit_sizes(measurement: Measurement) -> Chart:
     return Chart(
         "How many raters drew each object",
         "The share of all objects. With perfect agreement, everyone who had an image draws each of them.",
-        [Dots("", rows)] if rows else [],
+        [Dots("", "share of objects", rows)] if rows else [],
         only(len(rows), len(table.where(raters=())), "count", which="the smallest") if table else "",
     )
 

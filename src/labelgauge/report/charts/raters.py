@@ -15,12 +15,19 @@ from labelgauge.table import Table
 
 MOST_IN_MATRIX = 12
 _MATRICES = (
-    # The title, the region, and the metric between raters, within one, and against the standard.
-    ("Finding objects (F1)", None, "detection_f1", "detection_f1", "recall"),
-    ("Naming them (alpha)", None, "alpha", "alpha", "class_accuracy"),
-    ("Whole image (kappa)", "whole", "kappa_between", "kappa_within", "kappa_standard"),
-    ("Along outlines (kappa)", "ring", "kappa_between", "kappa_within", "kappa_standard"),
-    ("Answers (kappa)", None, "rating_kappa_between", "rating_kappa_within", "rating_kappa_standard"),
+    # The analysis, title and region, and the metric between raters, within one, and against the standard.
+    ("objects", "Finding objects (F1)", None, "detection_f1", "detection_f1", "recall"),
+    ("objects", "Naming them (alpha)", None, "alpha", "alpha", "class_accuracy"),
+    ("pixels", "Whole image (kappa)", "whole", "kappa_between", "kappa_within", "kappa_standard"),
+    ("pixels", "Along outlines (kappa)", "ring", "kappa_between", "kappa_within", "kappa_standard"),
+    (
+        "ratings",
+        "Answers (kappa)",
+        None,
+        "rating_kappa_between",
+        "rating_kappa_within",
+        "rating_kappa_standard",
+    ),
 )
 
 
@@ -31,7 +38,7 @@ def verdict(measurement: Measurement) -> Chart:
     return Chart(
         "The checks behind the verdict",
         "Each check’s weakest figure. It passes when its whole 95% interval clears the limit.",
-        [Dots("", rows)] if rows else [],
+        [Dots("", "agreement", rows)],
     )
 
 
@@ -41,7 +48,7 @@ def scores(measurement: Measurement) -> Chart:
     return Chart(
         "Each rater’s score",
         "How closely each rater matches the standard, or else the others’ consensus, with its 95% interval.",
-        [Dots("", rows)] if rows else [],
+        [Dots("", "score", rows)],
         only(len(rows), len(table), "rater"),
     )
 
@@ -49,14 +56,15 @@ def scores(measurement: Measurement) -> Chart:
 def matrix(measurement: Measurement) -> Chart:
     raters = measurement.overview.raters
     grids = []
-    for title, region, *metrics in _MATRICES:
+    for analysis, title, region, *metrics in _MATRICES:
         between, within, standard = (
             figures(measurement, metric, raters=count).where(region=region)
             for metric, count in zip(metrics, (2, 1, 1), strict=True)
         )
-        if not any(np.isfinite(rows["value"].astype(float)).any() for rows in (between, within)):
+        compared = Table.concat([between, within, standard])
+        if analysis not in measurement.overview.analyses or not np.isfinite(compared["value"]).any():
             continue
-        names = _least_agreeing(raters, Table.concat([between, within]))
+        names = _least_agreeing(raters, compared)
         cells = dict(_cells(measurement, between, names)) | dict(_cells(measurement, within, names))
         last = dict(_cells(measurement, standard, names))
         body = [
@@ -88,6 +96,7 @@ def granularity(measurement: Measurement) -> Chart:
             panels.append(
                 Dots(
                     term(metric).name,
+                    "ratio",
                     sorted(dots, key=lambda row: row.label),
                     span=(0.8, 1.2),
                     limit_name="as the others",

@@ -11,7 +11,7 @@ from labelgauge.report.charts.rows import (
     only,
     table_of,
 )
-from labelgauge.report.glossary import REGIONS, short, term, without_paths
+from labelgauge.report.glossary import REGIONS, coefficient, short, term, without_paths
 from labelgauge.result.measurement import Measurement
 
 _OF_THE_TEAM = ("detection_f1", "alpha", "rating_alpha")
@@ -35,7 +35,7 @@ def slices(measurement: Measurement) -> Chart:
                 for row in lowest_of_each(own, "slice")
             ]
             if any(row.points[0].value is not None for row in dots):
-                panels.append(Dots(f"{title}, by {short(name)}", dots))
+                panels.append(Dots(f"{title}, by {short(name)}", coefficient(own["metric"][0]), dots))
         notes.append(only(MOST_ROWS, len(set(rows["slice"])), "slice"))
     return Chart(
         "Slice by slice",
@@ -54,7 +54,7 @@ def ring_sensitivity(measurement: Measurement) -> Chart:
         weakest = {row["setting"]: row for row in lowest_of_each(rows, "setting")}
         limit = limit_of(measurement, metric)
         if dots := [Row(name, [Point.of(weakest[name])], limit) for name in dict.fromkeys(rows["setting"])]:
-            panels.append(Dots(term(metric).name, dots))
+            panels.append(Dots(term(metric).name, "ring kappa", dots))
     return Chart(
         "If the ring were drawn otherwise",
         "The weakest ring kappa under other settings. A wider ring takes in more easy pixels, so kappa rises:"

@@ -20,7 +20,7 @@ _MEASURES = {
 def drift(measurement: Measurement) -> Chart:
     title, table = "Has anyone drifted?", table_of(measurement, "drift")
     judged = table and table.take(np.isfinite(table["lower"]))
-    if not table or not judged:
+    if not table or not judged or np.ptp(judged["position"]) == 0:  # one point makes no band
         return Chart(title, "", [])
     charted = list(dict.fromkeys([*table["raters"][table["alarm"]], *judged["raters"]]))
     least, most = judged["baseline_images"].min(), judged["baseline_images"].max()
@@ -81,8 +81,9 @@ def fatigue(measurement: Measurement) -> Chart:
         panels.append(Plot(short(row["rater"]), "minutes since a break", _MEASURES[row["measure"]], series))
     return Chart(
         "Does the work change as they tire?",
-        "Each image by how long its rater had worked without a break. A slope whose 95% interval includes 0"
-        " shows no change. Where there are peers, agreement is the rater’s less theirs on the same image.",
+        "Each image by how long its rater had worked without a break. The line is the trend within a work"
+        " period, and shows no change if its 95% interval includes 0."
+        " Where there are peers, agreement is the rater’s less theirs on the same image.",
         panels,
         only(MOST_RATERS, len(rows), "trend", which="the clearest"),
     )

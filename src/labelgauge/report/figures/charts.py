@@ -1,11 +1,13 @@
 """A chart, drawn by Matplotlib."""
 
 import textwrap
+from typing import cast
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
+from matplotlib.transforms import offset_copy
 
 from labelgauge.report.charts.model import Chart, Dots, Grid, Panel, Plot
 from labelgauge.report.figures.sheet import Sheet, house_style
@@ -42,7 +44,7 @@ def _inches(panel: Panel) -> tuple[float, float]:
     match panel:
         case Dots():
             label = max(len(row.label) for row in panel.rows) * 0.07
-            return 3 + label, 1 + len(panel.rows) * (0.14 + 0.1 * len(panel.series))
+            return 3 + label, 1.1 + len(panel.rows) * (0.14 + 0.1 * len(panel.series))
         case Grid():
             label = max(map(len, panel.rows)) * 0.07
             return max(0.5 + label + 0.45 * len(panel.columns), 3.2), 0.9 + label + 0.32 * len(panel.rows)
@@ -64,7 +66,8 @@ def _dots(axes: Axes, panel: Dots) -> None:
     axes.set_xticks(panel.axis.ticks, list(map(tick, panel.axis.ticks)))
     axes.set(xlim=(panel.axis.low, panel.axis.high), ylim=(len(places) - 0.5, -0.5))
     axes.grid(axis="x")
-    _legend(axes, -0.22 / (0.3 + len(places) * (0.14 + 0.1 * len(panel.series))))
+    axes.set_xlabel(f"{panel.measure}, with its 95% interval" if panel.has_intervals else panel.measure)
+    _legend(axes)
 
 
 def _grid(axes: Axes, panel: Grid) -> None:
@@ -93,7 +96,16 @@ def _plot(axes: Axes, panel: Plot) -> None:
         if series.style != "band":
             style = {"line": "-", "dashes": "--", "dots": "o"}[series.style]
             alpha = 0.7 if series.style == "dots" else 1
-            axes.plot(series.x, value, style, color=colour, ms=3.5, mew=0, alpha=alpha, label=series.name)
+            axes.plot(
+                series.x,
+                value,
+                style,
+                color=colour,
+                ms=6 if len(series.x) < 10 else 3.5,
+                mew=0,
+                alpha=alpha,
+                label=series.name,
+            )
     if panel.x_rule:
         axes.axvline(panel.x_rule[0], color=INK, linewidth=0.7, linestyle=":")
         axes.text(
@@ -111,9 +123,17 @@ def _plot(axes: Axes, panel: Plot) -> None:
         xlim=(x.low - room, x.high + room), ylim=(y.low, y.high), xlabel=panel.x_title, ylabel=panel.y_title
     )
     axes.grid(axis="y")
-    _legend(axes, -0.2)
+    _legend(axes)
 
 
-def _legend(axes: Axes, below: float) -> None:
+def _legend(axes: Axes) -> None:
     if axes.get_legend_handles_labels()[0]:
-        axes.legend(loc="upper left", bbox_to_anchor=(0, below), ncols=3, borderpad=0, columnspacing=1)
+        below = offset_copy(axes.transAxes, cast(Figure, axes.figure), y=-24, units="points")
+        axes.legend(
+            loc="upper left",
+            bbox_to_anchor=(0, 0),
+            bbox_transform=below,
+            ncols=3,
+            borderpad=0,
+            columnspacing=1,
+        )

@@ -22,6 +22,7 @@ from labelgauge.report.plate import Box, Layer, Mark, Plate
 
 MOST_NAMED = 40
 """Beyond so many, the names of shapes would hide them."""
+MOST_SPOTS = 10
 MOST_IN_LEGEND = 16
 _DASHES = ("-", "--", "-.")
 Legend = dict[str, Line2D | Patch]
@@ -30,7 +31,7 @@ Legend = dict[str, Line2D | Patch]
 def plate_figure(plate: Plate, view: str) -> Figure:
     apart = view in ("side-by-side", "groups")
     panels = len(plate.layers) if apart else 1
-    columns = panels if panels <= 3 else math.ceil(panels**0.5)
+    columns = -(-panels // math.isqrt(panels))
     rows = -(-panels // columns)
     with any_photo():
         ground = backdrop(plate, longest=2400 // columns + 200)
@@ -99,9 +100,10 @@ def _overlay(axes: Axes, plate: Plate, marks: Sequence[Mark] | None = None) -> L
             (STANDARD, ":") if layer.rater is None else (OUTLINES[layer.colour], _DASHES[layer.repeat % 3])
         )
         _stroke(axes, by_layer[n], colour, dashes)
-        legend[short(layer.name)] = Line2D(
-            [], [], color=INK if layer.rater is None else colour, ls=dashes, lw=2
-        )
+        if plate.marks:
+            legend[short(layer.name)] = Line2D(
+                [], [], color=INK if layer.rater is None else colour, ls=dashes, lw=2
+            )
     return legend
 
 
@@ -109,12 +111,16 @@ def _disagreements(axes: Axes, plate: Plate) -> Legend:
     legend = _overlay(axes, plate, [mark for mark in plate.marks if mark.disputed])
     if not any(mark.disputed for mark in plate.marks):
         legend = {}
-    for spot in plate.spots[: MOST_NAMED // 2]:
+    for spot in plate.spots[:MOST_SPOTS]:
         if spot.box:
             _frame(axes, spot.box, STANDARD, "--")
             who = f": {', '.join(spot.raters)}" if spot.raters else ""
             _name(axes, spot.box, term(spot.kind).name + who, STANDARD)
-    return legend | _area(axes, plate, plate.disputed, DISPUTED, "pixels in dispute", 0.7)
+    if plate.spot_count > MOST_SPOTS:
+        axes.set_xlabel(
+            f"The worst {MOST_SPOTS} of {plate.spot_count:,} disagreements are framed.", loc="left"
+        )
+    return legend | _area(axes, plate, plate.disputed, DISPUTED, "pixels in dispute", 0.5)
 
 
 def _units(axes: Axes, plate: Plate) -> Legend:
@@ -126,14 +132,16 @@ def _units(axes: Axes, plate: Plate) -> Legend:
         colour = STANDARD if unit.agreed else DISPUTED
         _frame(axes, unit.box, colour, "-" if unit.agreed else "--")
         if len(plate.units) <= MOST_NAMED:
-            _name(axes, unit.box, f"{unit.present} of {unit.possible}", colour)
+            misnamed = unit.present == unit.possible and not unit.agreed
+            _name(
+                axes, unit.box, "classes differ" if misnamed else f"{unit.present} of {unit.possible}", colour
+            )
     return legend | {"unit in dispute": Patch(fill=False, edgecolor=DISPUTED, linestyle="--")}
 
 
 def _ring(axes: Axes, plate: Plate) -> Legend:
-    return _area(axes, plate, plate.ring, RING, "ring", 0.4) | _area(
-        axes, plate, plate.disputed, DISPUTED, "pixels in dispute", 0.9
-    )
+    disputed = _area(axes, plate, plate.disputed, DISPUTED, "pixels in dispute", 0.6)
+    return _area(axes, plate, plate.ring, RING, "ring", 0.45) | disputed
 
 
 _VIEWS = {"overlay": _overlay, "disagreements": _disagreements, "units": _units, "ring": _ring}
@@ -147,7 +155,7 @@ def _stroke(axes: Axes, marks: Sequence[Mark], colour: str, dashes: str = "-") -
     axes.add_collection(LineCollection(lines, colors=colour, linewidths=width, linestyles=dashes, zorder=2.1))
     if points := [each for mark in marks for each in mark.strokes.points]:
         x, y = np.vstack(points).T
-        axes.scatter(x, y, s=14, color=colour, edgecolors="black", linewidths=0.4, zorder=3)
+        axes.scatter(x, y, s=22, color=colour, edgecolors="black", linewidths=0.4, zorder=3)
 
 
 def _area(axes: Axes, plate: Plate, pixels: Bools | None, colour: str, name: str, opacity: float) -> Legend:

@@ -22,6 +22,8 @@ _METADATA: dict[str, dict[str, str | None]] = {
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,
     "text.usetex": False,
+    "figure.constrained_layout.h_pad": 0.07,
+    "figure.constrained_layout.w_pad": 0.07,
     "font.size": 8,
     "text.color": INK,
     "axes.titlesize": 9,

@@ -24,15 +24,16 @@ def tests(measurement: Measurement) -> Sheet | None:
     table = table_of(measurement, "tests")
     if table is None:
         return None
+    clearest, order = lowest(table, MOST_ROWS, "p_holm"), list(dict.fromkeys(table["test"]))
     rows = [
         [
-            Entry(short(row["test"].replace("_", " ").capitalize())),
+            Entry(short(row["test"].replace("_", " ").capitalize().replace("iou", "IoU"))),
             Entry(", ".join(filter(None, [term(row["metric"]).name, REGIONS.get(row["region"])]))),
             Entry(listed(map(short, row["raters"])) or "Everyone"),
             Entry(without_paths(row["reading"] or "")),
             Entry(_p(row["p_holm"]), row["p_holm"], bool(row["significant"])),
         ]
-        for row in lowest(table, MOST_ROWS, "p_holm")
+        for row in sorted(clearest, key=lambda row: (not row["significant"], order.index(row["test"])))
     ]
     return Sheet(
         "Which differences are real?",

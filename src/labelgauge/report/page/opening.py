@@ -1,5 +1,6 @@
 """The first screen: what was read, whether it can be trusted, and what to do next."""
 
+import re
 from collections.abc import Sequence
 
 from labelgauge.errors import counted, listed
@@ -28,7 +29,8 @@ _WITHOUT_FINDINGS = {
 
 def headline(verdict: Verdict) -> tuple[str, str]:
     """The verdict's sentence as a title and its reason."""
-    title, _, reason = verdict.sentence.partition(": ")
+    title, *rest = re.split(r": |, (?=but )", verdict.sentence, maxsplit=1)
+    reason = "".join(rest)
     return title.rstrip("."), reason[:1].upper() + reason[1:]
 
 
@@ -49,11 +51,9 @@ def next_steps(measurement: Measurement, verdict: Verdict, findings: Sequence[Fi
     sentence, advice = _WITHOUT_FINDINGS[verdict.status]
     if verdict.status != "undecided":
         return findings[:MOST_STEPS] or [Finding("general", sentence, "", advice, 0)]
-    outlook = "".join(
-        f" {row['question']} {row['reading']}"
-        for row in list(table_of(measurement, "images_needed") or ())[:1]
-    )
-    return [*findings[:MOST_STEPS], Finding("general", sentence, "", advice + outlook, 0)][:MOST_STEPS]
+    needed = [row["reading"] for row in table_of(measurement, "images_needed") or ()]
+    more = Finding("general", sentence, "", " ".join([advice, *needed[:1]]), 0)
+    return [*findings[:MOST_STEPS], more][:MOST_STEPS]
 
 
 def settings(measurement: Measurement) -> list[tuple[str, str]]:

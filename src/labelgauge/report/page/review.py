@@ -83,7 +83,7 @@ def _plate(plate: Plate) -> dict[str, Any]:
         "notes": notes,
         "photo": _uri(ground.photo, "jpeg", quality=80) if ground.photo else None,
         "ring": _area(plate.ring, RING, 0.38),
-        "disputed": _area(plate.disputed, DISPUTED, 0.8),
+        "disputed": _area(plate.disputed, DISPUTED, 0.65),
         "layers": [layer._asdict() for layer in plate.layers],
         "labels": labels,
         "groups": [plate.group_of(label) for label in labels] if plate.groups else None,

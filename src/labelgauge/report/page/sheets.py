@@ -12,7 +12,10 @@ from labelgauge.report.page.sheet import MOST_ROWS, Column, Entry, Sheet, figure
 from labelgauge.result.measurement import Measurement
 
 MOST_COMPARISONS = 10
-_OBJECT_COLUMNS = ("detection_f1", "alpha", "class_agreement", "l_score", "c_score", "units", "lone_units")
+_OBJECT_COLUMNS = (
+    *("detection_f1", "alpha", "class_agreement", "l_score", "c_score", "units", "lone_units"),
+    *("recall", "precision", "class_accuracy"),
+)
 _COUNTS = ("units", "lone_units")
 
 
@@ -129,7 +132,7 @@ def _heading(metric: str, raters: tuple[str, ...]) -> str:
 
 def _object_images(measurement: Measurement) -> Sheet | None:
     table = measurement.tables["images"].where(round=None)
-    found = table.where(metric="detection_f1")
+    found = table.where(metric="detection_f1") or table.where(metric="recall")
     if "objects" not in measurement.overview.analyses or not found:
         return None
     raters = min(found["raters"])  # the team, where there is one
@@ -154,7 +157,7 @@ def _object_images(measurement: Measurement) -> Sheet | None:
         for image in worst
     ]
     return Sheet(
-        "Objects, image by image" + (f": {whose('alpha', raters)}" if raters else ""),
+        "Objects, image by image" + (f": {whose(found['metric'][0], raters)}" if raters else ""),
         "1 is perfect agreement. Marked values are under their limit, and a dash has too little to go on.",
         [*words("Image"), *(Column(*term(name)) for name in metrics)],
         rows,

@@ -35,10 +35,11 @@ class Review {
       ring: (plate) => plate.ring,
       units: (plate) => plate.units.length,
       names: (plate) => plate.marks.some(([, , , box]) => box),
-      groups: (plate) => plate.groups,
+      groups: (plate) => plate.groups || plate.labels.length > 1,
       apart: (plate) => plate.marks.length,
     };
     for (const [name, has] of Object.entries(needs)) this.control(name).parentElement.hidden = !this.plates.some(has);
+    if (!this.plates.some((plate) => plate.groups)) this.control("groups").nextSibling.textContent = "Class colours";
   }
 
   filters = () => Object.fromEntries(["kind", "rater", "label"].map((name) => [name, this.control(name).value]));
@@ -120,8 +121,7 @@ class Review {
   layerSwitch(layer) {
     const input = html("input", { type: "checkbox" });
     input.addEventListener("change", () => this.switched.set(layer.name, input.checked));
-    const answers = layer.tags.map((tag) => tag.join(" ").trim()).join(", ");
-    return html("label", {}, input, html("i", { class: styleOf(layer) }), layer.name, answers && html("b", {}, answers));
+    return html("label", {}, input, html("i", { class: styleOf(layer) }), layer.name);
   }
 
   select(spot) {
@@ -142,6 +142,8 @@ class Review {
     const on = Object.fromEntries([...this.viewer.querySelectorAll(".switches input")].map((box) => [box.name, box.checked]));
     const shown = plate.layers.flatMap((layer, n) => (this.isShown(layer) ? [n] : []));
     this.viewer.querySelectorAll(".layers input").forEach((input, n) => (input.checked = shown.includes(n)));
+    const entry = (name, n) => html("span", {}, html("i", { class: `swatch outline-${n % this.colours}` }), name);
+    this.part(".legend").replaceChildren(...(on.groups ? [...new Set(namesOf(plate, on))].map(entry) : []));
     const panes = on.apart && shown.length ? shown.map((n) => [n]) : [shown];
     stage.style.setProperty("--columns", Math.ceil(Math.sqrt(panes.length)));
     const pane = (layers) =>
@@ -150,16 +152,11 @@ class Review {
     this.move({});
   }
 
-  /** Change the camera, and keep the image in view. */
   move(change) {
-    if (!this.plate) return;
-    const { x, y, zoom: wanted } = { ...this.camera, ...change };
-    const within = (value, low, high) => Math.min(Math.max(value, low), high);
-    const zoom = within(wanted, 1, MOST_ZOOM);
-    const centred = (value, size) => within(value, size / zoom / 2, size - size / zoom / 2);
-    this.camera = { x: centred(x, this.plate.size[0]), y: centred(y, this.plate.size[1]), zoom };
-    this.stage.classList.toggle("zoomed", zoom > 1);
-    for (const node of this.stage.querySelectorAll("svg")) this.scale = aim(node, this.plate, this.camera);
+    const wanted = { ...this.camera, ...change };
+    wanted.zoom = Math.min(Math.max(wanted.zoom, 1), MOST_ZOOM);
+    this.stage.classList.toggle("zoomed", wanted.zoom > 1);
+    for (const node of this.stage.querySelectorAll("svg")) this.camera = aim(node, this.plate, wanted);
   }
 
   /** Zoom about the pointer, or else about the centre. */
@@ -210,7 +207,8 @@ class Review {
     stage.addEventListener("pointerdown", () => viewer.focus({ preventScroll: true }));
     stage.addEventListener("pointermove", ({ buttons, movementX, movementY }) => {
       if (buttons !== 1 || !this.plate) return;
-      this.move({ x: this.camera.x - movementX * this.scale, y: this.camera.y - (movementY * this.scale) / this.plate.stretch });
+      const { x, y, scale } = this.camera;
+      this.move({ x: x - movementX * scale, y: y - (movementY * scale) / this.plate.stretch });
     });
     new ResizeObserver(() => this.move({})).observe(stage);
   }
@@ -242,7 +240,7 @@ class Review {
     const figure = (plate) => {
       const shown = plate.layers.flatMap((layer, n) => (this.isShown(layer, plate) ? [n] : []));
       const node = picture(plate, shown, {}, null, this.colours);
-      aim(node, plate, wholeOf(plate), { width: 450, height: 320 });
+      aim(node, plate, wholeOf(plate), { width: 520, height: 360 });
       const key = shown.flatMap((n) => [html("i", { class: styleOf(plate.layers[n]) }), plate.layers[n].name]);
       const spots = this.spotsOf(plate).slice(0, 3).map((spot) => html("li", {}, `${this.kinds[spot.kind]}: ${spot.detail}`));
       return html("figure", {}, html("b", {}, plate.image), ...key, node, html("ul", {}, ...spots));
