@@ -200,3 +200,25 @@ def test_classes_that_raters_let_overlap_still_do(tmp_path, method):
     merged = lg.merge(sources, only="pixels", raster="coco", method=method)
     drawing = merged.labels.coverage.mask[0].load()
     assert ([each.area for each in drawing.classes.values()], drawing.void) == ([20**2, 80**2], None)
+
+
+def test_colours_stay(tmp_path):
+    mask = np.zeros((30, 30, 3), np.uint8)
+    mask[2:12, 2:12], mask[15:25, 15:25] = (200, 10, 90), (20, 130, 250)
+    for rater in "AB":
+        (tmp_path / rater).mkdir()
+        for image in "abcd":
+            Image.fromarray(mask).save(tmp_path / rater / f"{image}.png")
+    sources = [tmp_path / "A", tmp_path / "B"]
+    lg.merge(sources).save(tmp_path / "merged")
+    with Image.open(tmp_path / "merged/a.png") as image:
+        assert (np.asarray(image.convert("RGB")) == mask).all()
+    assert lg.check(sources, standard=tmp_path / "merged").value("kappa_standard", "B") == 1
+
+
+def test_rows_in_pixels_are_not_written_as_fractions_of_a_guess(tmp_path):
+    for rater in "AB":
+        (tmp_path / rater).mkdir()
+        (tmp_path / rater / "a.txt").write_text("10 10 90 10 90 50 10 50 ship 0\n")
+    with pytest.raises(lg.InputError, match="--images"):
+        lg.merge([tmp_path / "A", tmp_path / "B"]).save(tmp_path / "merged")

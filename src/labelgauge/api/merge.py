@@ -19,6 +19,7 @@ from labelgauge.consensus.outcome import (
     answer_table,
     image_table,
     kept_units,
+    mask_colours,
     merged_study,
     object_table,
     review_table,
@@ -28,6 +29,7 @@ from labelgauge.errors import InputError, counted, listed
 from labelgauge.formats import data_warnings, require_comparable
 from labelgauge.formats.sources import Sources
 from labelgauge.formats.writers import WRITABLE
+from labelgauge.geometry.parts import Keypoints, Line
 from labelgauge.options.declare import build
 from labelgauge.options.merging import MergeOptions
 from labelgauge.result.counts import Counts
@@ -92,6 +94,7 @@ def _merge(request: Request, read: Study, options: MergeOptions) -> Merged:
         warnings=(*read.warnings, *_warnings(study, options)),
         labels=merged_study(study, counts, units, format),
         extras=extras if format in ("coco", "labelme") else {},
+        colours=mask_colours(study),
         workers=run.workers,
         inputs=partial(request.files, read),
     )
@@ -147,7 +150,11 @@ def _same_format(study: Study, kind: str) -> str:
         return "masks"
     if len(study.formats) == 1 and study.formats[0] in WRITABLE:
         return study.formats[0]
-    return "masks" if kind == "pixels" else "coco"
+    if kind == "pixels":
+        return "masks"
+    parts = (part for outline in filter(None, study.shapes.outline.tolist()) for part in outline)
+    beyond_coco = any(isinstance(p, Line) or (isinstance(p, Keypoints) and not all(p.names)) for p in parts)
+    return "labelme" if beyond_coco else "coco"
 
 
 def _notes(read: Study, study: Study) -> list[str]:

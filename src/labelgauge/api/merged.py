@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -50,6 +51,7 @@ class Merged:
     warnings: tuple[str, ...]
     labels: Study
     extras: Extras
+    colours: dict[int, int]
     workers: Workers
     inputs: Callable[[], Iterable[str]]
     losses: set[str] = field(default_factory=set)
@@ -111,7 +113,7 @@ class Merged:
         starts = range(0, len(images), MASKS_AT_ONCE)
         batches = (self.labels.select(images[start : start + MASKS_AT_ONCE]) for start in starts)
         for files, losses in self.workers.map(
-            _write_masks, batches, count=len(starts), doing="Writing masks"
+            partial(_write_masks, colours=self.colours), batches, count=len(starts), doing="Writing masks"
         ):
             self.losses.update(losses)
             yield from (file for file in files if file[0] not in written)  # each batch lists the classes
@@ -181,6 +183,6 @@ class Merged:
         return as_html(self.__rich__())
 
 
-def _write_masks(labels: Study) -> tuple[list[File], set[str]]:
+def _write_masks(labels: Study, colours: dict[int, int]) -> tuple[list[File], set[str]]:
     losses: set[str] = set()
-    return list(write_labelling(labels, 0, "masks", notes=losses)), losses
+    return list(write_labelling(labels, 0, "masks", notes=losses, colours=colours)), losses

@@ -8,6 +8,7 @@ import numpy as np
 from labelgauge.arrays import Ints, objects, sums
 from labelgauge.consensus.ballot import REASONS
 from labelgauge.formats.masks.loading import StoredMask
+from labelgauge.formats.masks.values import Value
 from labelgauge.result.counts import Counts
 from labelgauge.study import Coverage, Labelling, Shapes, Stamps, Study, Tags
 from labelgauge.table import Table
@@ -48,19 +49,31 @@ def merged_study(study: Study, counts: Counts, units: Table | None, format: str)
         shapes=shapes,
         tags=Tags.empty(),
         stamps=Stamps.empty(),
-        class_ids=study.class_ids or _mask_values(study),
+        class_ids=study.class_ids or _mask_numbers(study),
     )
 
 
-def _mask_values(study: Study) -> dict[str, str]:
-    """The class of each value in the raters' masks, if it is the same in all of them and none is void's."""
+def mask_colours(study: Study) -> dict[int, int]:
+    """The colour that each class has in the raters' masks, unless they are grey."""
+    values = _values_in_masks(study)
+    return _one_to_one({(label, value.colour) for label, value in values if not value.is_grey})
+
+
+def _mask_numbers(study: Study) -> dict[str, str]:
+    """The class of each number in the raters' masks, unless one is the number that void will have."""
+    numbers = _one_to_one({(label, value.number) for label, value in _values_in_masks(study)})
+    return {} if 255 in numbers.values() else {str(n): study.classes[label] for label, n in numbers.items()}
+
+
+def _values_in_masks(study: Study) -> set[tuple[int, Value]]:
     keys = {id(mask.key): mask.key for mask in study.coverage.mask if isinstance(mask, StoredMask)}
-    uses = {
-        (value.number, label) for key in keys.values() for value, label in key.labels.items() if label >= 0
-    }
-    if len(dict(uses)) < len(uses) or {None, 255} & dict(uses).keys():
-        return {}
-    return {str(number): study.classes[label] for number, label in uses}
+    return {(label, value) for key in keys.values() for value, label in key.labels.items() if label >= 0}
+
+
+def _one_to_one(pairs: set[tuple[int, int | None]]) -> dict[int, int]:
+    """Nothing, unless all raters agree."""
+    known = {label: value for label, value in pairs if value is not None}
+    return known if len(set(known.values())) == len(pairs) else {}
 
 
 def review_table(study: Study, counts: Counts) -> Table:

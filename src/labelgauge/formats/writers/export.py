@@ -70,6 +70,7 @@ class Export:
     labelling: int
     extras: Extras
     notes: set[str]
+    colours: Mapping[int, int]
 
     @cached_property
     def rows(self) -> Ints:

@@ -34,8 +34,12 @@ def write(export: Export) -> Iterator[File]:
     export.note_lost_extras()
     numbers, names = export.class_numbers("masks", 1)
     instances = study.formats == ("masks",) and len(study.shapes) > 0
+    palette = bytearray(_PALETTE)
+    for label, colour in export.colours.items():
+        if numbers[label] < 255 and not instances:
+            palette[3 * numbers[label] : 3 * numbers[label] + 3] = colour.to_bytes(3)
     if not instances:
-        yield "class_names.txt", name_list(_legend({0: BACKGROUND_NAME, **names}))
+        yield from _legends({0: BACKGROUND_NAME, **names})
     for image, mask, rows in export.images():
         name, shapes = study.images[image], study.shapes[rows]
         if mask is None and not study.sizes[image].all():
@@ -54,16 +58,18 @@ def write(export: Export) -> Iterator[File]:
         if drawing.spacing is not None:
             yield f"{name}.nii.gz", _nifti(values, drawing.spacing, getattr(mask, "origin", None))
         elif values.ndim == 2:
-            yield f"{name}.png", _pages(values[None], "PNG")
+            yield f"{name}.png", _pages(values[None], "PNG", palette)
         else:
-            yield f"{name}.tif", _pages(values, "TIFF", compression="tiff_adobe_deflate")
+            yield f"{name}.tif", _pages(values, "TIFF", palette, compression="tiff_adobe_deflate")
 
 
-def _legend(names: dict[int, str]) -> list[str]:
-    """With 16 bits no custom says what void is, so each line has its number."""
-    if max(names) < 255:
-        return in_order(names)
-    return [f"{number}: {name}" for number, name in {**names, MOST_NUMBERS: VOID_NAME}.items()]
+def _legends(names: dict[int, str]) -> Iterator[File]:
+    yield "class_names.txt", name_list(in_order(names))
+    if max(names) >= 255:  # with 16 bits, no custom says what void is
+        yield (
+            "label_map.txt",
+            name_list([f"{n}: {name}" for n, name in (names | {MOST_NUMBERS: VOID_NAME}).items()]),
+        )
 
 
 def _by_object(shapes: Shapes, grid: Drawing) -> Drawing:
@@ -91,13 +97,13 @@ def _values(drawing: Drawing, numbers: list[int], highest: int) -> Array:
     return values
 
 
-def _pages(values: Array, format: str, **options: str) -> bytes:
+def _pages(values: Array, format: str, palette: bytearray, **options: str) -> bytes:
     from PIL import Image
 
     first, *others = pages = [Image.fromarray(page) for page in values]
     if values.dtype == np.uint8:
         for page in pages:
-            page.putpalette(_PALETTE)
+            page.putpalette(bytes(palette))
     first.save(file := io.BytesIO(), format, save_all=bool(others), append_images=others, **options)
     return file.getvalue()
 

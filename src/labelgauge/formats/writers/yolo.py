@@ -30,8 +30,10 @@ def write(export: Export) -> Iterator[File]:
         yield "data.yaml", _description(in_order(classes), names)
         if as_rings:
             export.notes.add("A YOLO row with keypoints has only a box: the objects' outlines are left out.")
+    # DOTA's rows are read as YOLO too, but are in pixels, and so need a real size.
+    nominal = study.formats == ("yolo",) and any("sizes are unknown" in note for note in study.notes)
     for page in export.pages():
-        if not all(page.size) and study.formats == ("yolo",):
+        if nominal and not all(page.size):
             page = page._replace(size=(NOMINAL_SIZE, NOMINAL_SIZE))  # as they were read
         shapes = [shape._replace(label=indexes[shape.label]) for shape in export.without_rubbers(page)]
         if not shapes:
