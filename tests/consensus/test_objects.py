@@ -149,6 +149,15 @@ def test_merged_labels_beat_every_simulated_rater(raters, kind, options):
     # Void would be left out of everyone's score, so ties count as background here.
     if labels.has_masks:
         labels.coverage.mask[:] = [WithoutVoid(mask) for mask in labels.coverage.mask]
+    else:
+        found = lg.check(with_merged(study, labels), only="objects")
+        merged, *own = (
+            2
+            * found.value("class_accuracy", each)
+            / (1 / found.value("precision", each) + 1 / found.value("recall", each))
+            for each in "0" + raters
+        )
+        assert merged > max(own)
     result = lg.check(with_merged(study, labels), only="pixels")
     for region in ("whole", "ring"):
         merged, *own = (result.value("kappa_standard", rater, region=region) for rater in "0" + raters)
