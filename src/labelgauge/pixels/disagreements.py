@@ -50,9 +50,8 @@ def find_disagreements(study: Study) -> Counts:
         if scene.panel.has_standard != (scene.image in judged) or not scene.classes:
             continue
         disputes = [Dispute(scene, label) for label in scene.classes]
-        sizes = np.sort(np.concatenate([dispute.left_out_sizes for dispute in disputes]))
-        least = sizes[-MOST_LOOKED_INTO] if len(sizes) > MOST_LOOKED_INTO else 0
-        found = _distinct([spot for dispute in disputes for spot in dispute.spots(least)])
+        shares = zip(disputes, _allowances(disputes), strict=True)
+        found = _distinct([spot for dispute, most in shares for spot in dispute.spots(most)])
         unlisted = max(len(found) - MOST_PER_IMAGE, 0) + sum(dispute.unseen.total() for dispute in disputes)
         drawn = sum(int(dispute.whole.areas.sum()) for dispute in disputes)
         for n, spot in enumerate(found[:MOST_PER_IMAGE]):
@@ -121,11 +120,11 @@ class Dispute:
         sizes: Ints = self.areas.max(axis=0)[~self.has.all(axis=0)]
         return sizes
 
-    def spots(self, least: int) -> Iterator[Spot]:
-        """Regions that were left out are only counted if they have fewer than `least` pixels."""
+    def spots(self, most: int) -> Iterator[Spot]:
+        """Of the regions that were left out, the `most` largest are looked into, and the rest counted."""
         if (self.stack == self.union).all():
             return
-        yield from self._left_out(self.whole, self.has, self.areas.max(axis=0), least)
+        yield from self._left_out(self.whole, self.has, self.areas.max(axis=0), most)
         yield from self._outlines(self.areas, self.has)
 
         # A part of a region can be left out too: a branch, a hole, or an object that touches another.
@@ -136,14 +135,14 @@ class Dispute:
             parts = regions(Bitmap.at(self.window, far))
             areas = self._shared(parts, self.stack)
             has = (areas > SCRAP * areas.max(axis=0)) | (parts.areas < max(reach))
-            yield from self._left_out(parts, has, areas.max(axis=0), least)
+            yield from self._left_out(parts, has, areas.max(axis=0), most)
 
     def _shared(self, found: Regions, rows: Words) -> Ints:
         return np.array([found.shared(Bitmap.at(self.window, row)) for row in rows])
 
-    def _largest(self, disputed: Bools, pixels: Array, what: str, least: int = 0) -> list[int]:
-        rows = np.flatnonzero(disputed & (pixels >= least))
-        largest: list[int] = rows[np.argsort(-pixels[rows], kind="stable")[:MOST_PER_IMAGE]].tolist()
+    def _largest(self, disputed: Bools, pixels: Array, what: str, most: int = MOST_PER_IMAGE) -> list[int]:
+        rows = np.flatnonzero(disputed)
+        largest: list[int] = rows[np.argsort(-pixels[rows], kind="stable")[:most]].tolist()
         self.unseen[what] = max(self.unseen[what], int(disputed.sum()) - len(largest))
         return largest
 
@@ -154,8 +153,8 @@ class Dispute:
         odd: Bools = concerned & (~leading | (len(set(said[leading].tolist())) > 1))
         return odd
 
-    def _left_out(self, found: Regions, has: Bools, pixels: Ints, least: int) -> Iterator[Spot]:
-        for n in self._largest(has.sum(axis=0) < len(has), pixels, "regions", least):
+    def _left_out(self, found: Regions, has: Bools, pixels: Ints, most: int) -> Iterator[Spot]:
+        for n in self._largest(has.sum(axis=0) < len(has), pixels, "regions", most):
             said, box, size = np.where(has[:, n], self.label, -1), found.boxes[n], float(pixels[n])
             if len(self.scene.classes) > 1:
                 region = found.bitmap(n)
@@ -208,6 +207,17 @@ class Dispute:
                 odd = loose[:, n] if standard else concerned & (fit[:, n] < (1 + 2 * worst) / 3)
                 box, pixels = self.whole.boxes[n], float(off[:, n].max())
                 yield Spot(Disagreement.LOOSE, self.label, box, pixels / 4, worst, concerned, concerned, odd)
+
+
+def _allowances(disputes: list[Dispute]) -> list[int]:
+    """How many regions of each class to look into: the image's largest, and an even share besides."""
+    sizes = [dispute.left_out_sizes for dispute in disputes]
+    owner = np.repeat(np.arange(len(sizes)), list(map(len, sizes)))
+    largest = owner[np.argsort(-np.concatenate(sizes), kind="stable")[:MOST_LOOKED_INTO]]
+    allowed: list[int] = (
+        np.bincount(largest, minlength=len(sizes)) + MOST_LOOKED_INTO // len(sizes)
+    ).tolist()
+    return allowed
 
 
 def _weight(spot: Spot) -> float:

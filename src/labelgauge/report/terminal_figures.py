@@ -37,8 +37,11 @@ def questions(measurement: Measurement, verdict: Verdict, page: Page) -> list[Te
         else:
             lines += [line, *page.hang("", about, indent=10)]
     if verdict.status == "undecided" and len(needed := measurement.tables.get("images_needed", ())):
-        last = max(needed, key=lambda row: row["more_for_even_chance"] or np.inf)
-        lines += page.hang("To decide", last["reading"], indent=MARGIN)
+        # One question that fails decides the study, but a pass takes all of them.
+        doubtful = [row for row in needed if row["leans"] == "fail"]
+        pick = min if doubtful else max
+        row = pick(doubtful or needed, key=lambda row: row["more_for_even_chance"] or np.inf)
+        lines += page.hang("To decide", f"{row['question']} {row['reading']}", indent=MARGIN)
     return lines
 
 
