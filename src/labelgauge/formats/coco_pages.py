@@ -1,15 +1,14 @@
 """The images of a COCO file, and which raters had each."""
 
-import math
-from collections.abc import Sequence
 from operator import attrgetter
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Raw, Struct
 
-from labelgauge.arrays import Floats, Ints
+from labelgauge.arrays import Ints
 from labelgauge.errors import InputError
-from labelgauge.formats.coco_shapes import Annotation, Id
+from labelgauge.formats.coco_columns import Annotations
+from labelgauge.formats.coco_shapes import Id
 from labelgauge.formats.contract import Labels, Page
 from labelgauge.formats.limits import check_coordinate
 from labelgauge.formats.names import numbered
@@ -22,7 +21,7 @@ class Image(Struct, gc=False):
     width: float | None = None
     height: float | None = None
     rater_list: tuple[Id, ...] | None = None
-    annotations: tuple[Annotation, ...] = ()
+    annotations: tuple[Raw, ...] = ()
 
 
 def name_of(image: Image) -> str:
@@ -32,26 +31,19 @@ def name_of(image: Image) -> str:
 
 
 def make_pages(
-    images: list[Image],
-    names: list[str],
-    annotations: list[Annotation],
-    image: Ints,
-    labels: Labels,
-    *,
-    rated: bool,
+    images: list[Image], names: list[str], annotations: Annotations, image: Ints, labels: Labels
 ) -> Ints:
     """Add a page for each image and rater. Returns each annotation's page."""
-    widths, heights = (column_of(images, side, missing=0) for side in ("width", "height"))
-    check_coordinate(np.abs([widths, heights]).max(initial=0))
-    sized = zip(names, widths.astype(int).tolist(), heights.astype(int).tolist(), strict=True)
-    if not rated and not any(map(attrgetter("rater_list"), images)):
+    sizes = np.array([[each.width or 0 for each in images], [each.height or 0 for each in images]])
+    check_coordinate(np.abs(sizes).max(initial=0))
+    sized, raters = zip(names, *sizes.astype(int).tolist(), strict=True), annotations.raters
+    if not raters and not any(map(attrgetter("rater_list"), images)):
         labels.pages = [Page(name, width, height, maybe_unseen=True) for name, width, height in sized]
         return _merge_repeats(labels, image)
-    raters = [each.rater if each.rater_id is None else each.rater_id for each in annotations]
-    if None in raters:
-        raise InputError(
-            f"annotation {annotations[raters.index(None)].id} has no rater_id, but the file has raters"
-        )
+    if len(raters) < len(annotations):
+        everyone = map(annotations.__getitem__, range(len(annotations)))
+        stray = next(each for each in everyone if each.rater is each.rater_id is None)
+        raise InputError(f"annotation {stray.id} has no rater_id, but the file has raters")
     lists: dict[str, set[str]] = {}
     for name, each in zip(names, images, strict=True):
         if each.rater_list is not None:
@@ -78,15 +70,8 @@ def _merge_repeats(labels: Labels, image: Ints) -> Ints:
     names, index = numbered(map(attrgetter("image"), labels.pages))
     if (twice := np.bincount(index[np.unique(image)], minlength=1) > 1).any():
         raise InputError(
-            f"the image {names[twice.argmax()]!r} is listed twice, each time with "
-            "annotations. If those are two "
-            "raters' work, give each a file, or each annotation a rater_id"
+            f"the image {names[twice.argmax()]!r} is listed twice, each time with annotations. "
+            "If those are two raters' work, give each a file, or each annotation a rater_id"
         )
     labels.pages = list({page.image: page for page in labels.pages}.values())
     return index[image]
-
-
-def column_of(records: Sequence[object], name: str, *, missing: float = math.nan) -> Floats:
-    column = np.fromiter(map(attrgetter(name), records), np.float64, len(records))
-    column[np.isnan(column)] = missing
-    return column

@@ -1,6 +1,7 @@
 """A COCO annotation, and its outline where it is more than an upright box."""
 
 import math
+import re
 
 import numpy as np
 from msgspec import Raw, Struct, msgpack
@@ -13,6 +14,7 @@ from labelgauge.geometry.parts import Keypoints, Part, Polygon, Rectangle, Runs,
 from labelgauge.geometry.rle import parse_lengths
 
 Id = int | str
+_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]*)?")
 
 
 class Bbox(Struct, array_like=True, forbid_unknown_fields=True, frozen=True, gc=False):
@@ -34,8 +36,12 @@ class Rle(Struct, gc=False):
 class Attributes(Struct, gc=False):
     rotation: float | str | None = 0.0
 
+    def __post_init__(self) -> None:
+        if isinstance(self.rotation, str):  # a number in quotes, or a user's own attribute
+            self.rotation = float(self.rotation) if _NUMBER.fullmatch(self.rotation) else None
+
     def __bool__(self) -> bool:
-        return isinstance(self.rotation, float) and self.rotation != 0
+        return bool(self.rotation)
 
 
 class Annotation(Struct, gc=False):
@@ -50,10 +56,6 @@ class Annotation(Struct, gc=False):
     score: float | None = None
     rater_id: Id | None = None
     rater: Id | None = None
-
-    @property
-    def has_outline(self) -> bool:
-        return bool(self.segmentation or self.keypoints or self.attributes or self.segments_info)
 
 
 def read_boxes(annotations: list[Annotation]) -> Floats:

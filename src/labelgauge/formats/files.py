@@ -123,8 +123,9 @@ class Content:
 
     def has_keys(self, *keys: str) -> bool:
         """Whether all these words occur in quotes: a quick look at JSON, without parsing it."""
-        ends = self.text[:2000] + self.text[-20000:]
-        return all(f'"{key}"' in ends or f'"{key}"' in self.text for key in keys)
+        text, end = self.text, max(len(self.text) - 20_000, 0)  # a large file may have them last
+        words = (f'"{key}"' for key in keys)
+        return all(text.find(word, end) >= 0 or text.find(word, 0, end + len(word)) >= 0 for word in words)
 
     def json(self, kind: Any = Any) -> Any:
         """The content as a msgspec type. Numbers may be in quotes."""

@@ -3,6 +3,7 @@
 import binascii
 import math
 import re
+from itertools import chain
 
 import numpy as np
 from msgspec import Raw, Struct
@@ -142,7 +143,7 @@ def _part(drawn: Drawn, page: Page, labels: Labels) -> Part | None:
         return Ellipse(points[0], (radius, radius))
     if kind == "mask":
         return _patch(drawn, page)
-    array = np.array(points)
+    array = np.fromiter(chain.from_iterable(points), np.float64, 2 * len(points)).reshape(-1, 2)
     if kind in ("point", "points"):
         return Keypoints(array, ("",) * len(points))
     if kind in ("oriented_rectangle", "rotation"):
