@@ -21,8 +21,8 @@ def stacked(folder, boxes, layout):
     """One image whose boxes are all in one column, all near one spot, or all the very same."""
     rng = np.random.default_rng(7)
     for rater in "ABC":
-        xywh = np.tile([100.0, 100, 40, 30], (boxes, 1)) + (layout != "same") * rng.normal(0, 2, (boxes, 4))
-        xywh[:, 1] += (layout == "column") * 35 * np.arange(boxes)
+        xywh = np.tile([100.0, 100, 40, 16], (boxes, 1)) + (layout != "same") * rng.normal(0, 2, (boxes, 4))
+        xywh[:, 1] += (layout == "column") * 18 * np.arange(boxes)
         content = {
             "images": [{"id": 1, "file_name": "a.png"}],
             "categories": [{"id": n, "name": str(n)} for n in range(3)],

@@ -77,9 +77,7 @@ def matches(values: Array, sorted_values: Array) -> tuple[Ints, Ints]:
 
 def ratio(top: Array | float, bottom: Array | float) -> Floats:
     """top / bottom, and NaN where bottom is 0."""
-    out = np.full(np.broadcast(top, bottom).shape, np.nan)
-    np.divide(top, bottom, out=out, where=np.asarray(bottom) != 0)
-    return out
+    return np.asarray(top / np.where(bottom == 0, np.nan, bottom))
 
 
 def objects(items: list[Any]) -> NDArray[np.object_]:

@@ -20,7 +20,7 @@ def _has_objects(run: Run) -> bool:
     study = run.study
     return (
         run.settings.measuring.only in (None, "objects")
-        and not study.has_masks
+        and (not study.has_masks or (study.formats == ("masks",) and len(study.shapes) > 0))
         and (len(study.shapes) > 0 or not len(study.tags))
     )
 

@@ -28,6 +28,7 @@ def assemble(
     sources: list[Source], masks: MaskSet, photo_files: list[File] | None, walker: Walker, context: Context
 ) -> Study:
     pages = gather_pages(sources, context)
+    masks.turn_objects(pages, sources, context)
     table = gather_shapes(sources, pages)
     photos = find_photos(pages.images, photo_files, sources, walker)
     sizes = stated_sizes(pages)

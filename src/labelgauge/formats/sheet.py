@@ -153,6 +153,9 @@ def read_sheet(text: str, *, most: int | None = None) -> Sheet:
     if set(map(len, rows)) - {len(headers)}:
         rows = [_squared(row, len(headers), number) for row, number in zip(rows, numbers, strict=True)]
     columns = [[row[n].strip() for row in rows] for n in range(len(headers))]
+    if "'" in text:  # an apostrophe keeps a spreadsheet from running such a cell
+        guarded = ("'=", "'+", "'-", "'@")
+        columns = [[cell[1:] if cell.startswith(guarded) else cell for cell in cells] for cells in columns]
     kept = [bool(header) or any(column) for header, column in zip(headers, columns, strict=True)]
     return Sheet(list(compress(headers, kept)), list(compress(columns, kept)), numbers, delimiter)
 

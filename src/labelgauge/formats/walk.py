@@ -25,6 +25,8 @@ PLACEHOLDERS = ("image", "rater", "round")
 
 _WILD = re.compile(r"(\{\w*\}|[*?])")
 _WANTED = TEXT_SUFFIXES | MASK_SUFFIXES
+_MERGE_TABLES = {f"merge_{name}.csv" for name in ("review", "objects", "answers", "raters", "images")}
+"""What `labelgauge merge` writes beside its labels."""
 _EITHER = ("dataset.json", "notes.json")
 """Sidecars whose names a file of labels may have too."""
 
@@ -34,7 +36,7 @@ def is_pattern(path: str) -> bool:
 
 
 def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name == "__MACOSX"
+    return name.startswith((".", "~$")) or name == "__MACOSX" or name in _MERGE_TABLES
 
 
 class Walker:

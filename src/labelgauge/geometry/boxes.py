@@ -19,10 +19,15 @@ def order_by_content(image: Ints, boxes: Floats, *ties: Array) -> Ints:
     """Sort by image, then coordinates, then further columns."""
     key = _Line(boxes).position(image, boxes[:, 0])
     order = np.argsort(key)
-    same = ~starts_run(key[order])
-    tied = np.flatnonzero(same | np.append(same[1:], False))  # few are, and sorting by all columns is slow
-    rows = order[tied]
-    order[tied] = rows[np.lexsort([*(tie[rows] for tie in ties[::-1]), *boxes[rows].T[::-1], image[rows]])]
+    tied, same = np.arange(len(order)), ~starts_run(key[order])
+    for column in (*boxes.T, *ties):  # each sorts only the rows that are still tied, which soon are few
+        still = np.flatnonzero(same | np.roll(same, -1))
+        tied, same = tied[still], same[still]
+        values = column[order[tied]]
+        if (values[1:] < values[:-1])[same[1:]].any():
+            by = np.lexsort((values, np.cumsum(~same)))
+            order[tied], values = order[tied[by]], values[by]
+        same &= ~starts_run(values)
     return order
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelgauge.arrays import Array, Floats, Ints
+from labelgauge.arrays import Array, Floats, Ints, starts_run
 from labelgauge.geometry.boxes import box_areas, order_by_content, overlapping_pairs
 from labelgauge.options.measuring import MeasureOptions
 from labelgauge.result.figures import TOLERANCE
@@ -56,6 +56,7 @@ def find_overlaps(study: Study, options: MeasureOptions) -> Overlaps:
         bounds, area = true_shapes.bounds, true_shapes.areas
     order = order_by_content(shapes.image, shapes.box, area, shapes.label, shapes.labelling)
     shapes, area = shapes[order], area[order]
+    copy = _copy_numbers(shapes, area)
 
     nothing = Pairs(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
     pairs, neighbours = [nothing], [nothing]
@@ -68,6 +69,8 @@ def find_overlaps(study: Study, options: MeasureOptions) -> Overlaps:
         else:
             iou, iom = true_shapes.between(order[first], order[second])
         overlap = iou if options.overlap == "iou" else iom
+        if copy.any():
+            overlap = overlap * np.where(copy[first] == copy[second], 1, 1 - TOLERANCE / 10)
         apart = shapes.labelling[first] != shapes.labelling[second]
         pairs.append(Pairs(first, second, overlap).take(np.flatnonzero(apart & (overlap > 0))))
         neighbours.append(Pairs(first, second, iom).take(np.flatnonzero(iom >= NEIGHBOUR_IOM - TOLERANCE)))
@@ -77,6 +80,21 @@ def find_overlaps(study: Study, options: MeasureOptions) -> Overlaps:
         coverage.image * labellings + coverage.labelling, shapes.image * labellings + shapes.labelling
     )
     return Overlaps(shapes, row, area, _joined(pairs), _joined(neighbours))
+
+
+def _copy_numbers(shapes: Shapes, area: Floats) -> Ints:
+    """Number each labelling's exact duplicates of a shape from 0.
+
+    All their overlaps tie. Letting equal numbers win by a hair matches a pile of them at once, not one by one.
+    """
+    rows = np.arange(len(shapes))
+    repeats = rows[~starts_run(shapes.labelling) & ~starts_run(area)]
+    for column in (shapes.image, shapes.label, *shapes.box.T):
+        repeats = repeats[column[repeats] == column[repeats - 1]]
+    first = rows.copy()
+    first[repeats] = 0
+    numbers: Ints = rows - np.maximum.accumulate(first)
+    return numbers
 
 
 def _joined(blocks: list[Pairs]) -> Pairs:

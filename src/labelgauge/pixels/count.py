@@ -37,12 +37,12 @@ def scenes(study: Study) -> Iterator[Scene]:
         drawings = study.drawings(image)
         labellings = tuple(drawings)
         raters = tuple(study.rater_of[list(labellings)].tolist())
-        outside = _outside_roi(study, image, drawings[labellings[0]].shape)
+        outside = outside_roi(study, image, drawings[labellings[0]].shape)
         for panel in panels(labellings, raters, has_standard=study.labellings[labellings[-1]].is_standard):
             members = [drawings[n] for n in panel.labellings]
             labels = sorted({label for drawing in members for label in drawing.classes})
             classes = {label: [drawing.classes.get(label) for drawing in members] for label in labels}
-            yield Scene(image, panel, _ground(members, outside), classes)
+            yield Scene(image, panel, ground_of(members, outside), classes)
 
 
 def count_pixels(study: Study, options: MeasureOptions) -> Counts:
@@ -154,7 +154,7 @@ class _Rows:
         return Table(columns)
 
 
-def _outside_roi(study: Study, image: int, shape: tuple[int, ...]) -> Bitmap | None:
+def outside_roi(study: Study, image: int, shape: tuple[int, ...]) -> Bitmap | None:
     if study.rois[image] is None:
         return None
     roi: Drawing = study.rois[image].load()
@@ -165,7 +165,7 @@ def _outside_roi(study: Study, image: int, shape: tuple[int, ...]) -> Bitmap | N
     return outside - Bitmap.union(list(roi.classes.values())) if roi.classes else outside
 
 
-def _ground(drawings: list[Drawing], outside: Bitmap | None) -> Ground:
+def ground_of(drawings: list[Drawing], outside: Bitmap | None) -> Ground:
     shape = drawings[0].shape
     spacing = next((drawing.spacing for drawing in drawings if drawing.spacing), (1.0,) * len(shape))
     parts = [part for part in (outside, *(drawing.void for drawing in drawings)) if part is not None]

@@ -11,7 +11,7 @@ from labelgauge.errors import InputError
 from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.geometry.distances import outline_distances
 from labelgauge.pixels.comparisons import Kind
-from labelgauge.pixels.count import _ground, _outside_roi
+from labelgauge.pixels.count import ground_of, outside_roi
 from labelgauge.result.counts import NOBODY, Context, Counts, Summary
 from labelgauge.result.figures import Figures
 from labelgauge.statistics.estimate import POSITIVE, SHARE
@@ -32,13 +32,13 @@ def count_distances(study: Study, tolerance: float) -> Counts:
     for image in range(len(study.images)):
         drawings = study.drawings(image)
         shape = next(iter(drawings.values())).shape
-        outside, nothing = _outside_roi(study, image, shape), Bitmap.pack(np.zeros((1,) * len(shape), bool))
+        outside, nothing = outside_roi(study, image, shape), Bitmap.pack(np.zeros((1,) * len(shape), bool))
         in_mm = any(drawing.spacing for drawing in drawings.values())
         for key, one, other in _compared(study, list(drawings)):
             pair = [drawings[one], drawings[other]]
             left_out, spacing = (
-                _ground(pair, outside).left_out,
-                _ground(list(drawings.values()), None).spacing,
+                ground_of(pair, outside).left_out,
+                ground_of(list(drawings.values()), None).spacing,
             )
             for label in sorted({label for drawing in pair for label in drawing.classes}):
                 masks = [drawing.classes.get(label, nothing) for drawing in pair]

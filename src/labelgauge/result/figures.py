@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from labelgauge.arrays import Array, ratio, sums
+from labelgauge.arrays import Array, ratio
 from labelgauge.statistics.estimate import FEWEST_BLOCKS, Estimate, Sparse
 from labelgauge.table import Table
 
@@ -39,24 +39,19 @@ class Figures:
     def summary(self) -> Table:
         estimate, count = self.estimate, len(self.estimate)
         low, high = estimate.interval()
-        evidence = np.bincount(estimate.images.figure, minlength=count)
-        figure, _, value = estimate.images.take(np.isfinite(estimate.images.value))
-        defined = np.bincount(figure, minlength=count)
-        lowest, highest = np.full(count, np.nan), np.full(count, np.nan)
-        np.fmin.at(lowest, figure, value)
-        np.fmax.at(highest, figure, value)
-        qualified = (
-            np.nan
-            if self.limit is None
-            else ratio(sums(figure, value >= self.limit - TOLERANCE, count), defined)
-        )
+        values = estimate.images.where(np.isfinite(estimate.images.value))
+        evidence, defined = estimate.images.sizes(count), values.sizes(count)
+        lowest, highest = values.reduce(np.minimum, count), values.reduce(np.maximum, count)
+        qualified: Array | float = np.nan
+        if self.limit is not None:
+            qualified = ratio(values.where(values.value >= self.limit - TOLERANCE).sizes(count), defined)
         return Table(
             {
                 **self.keys().columns,
                 "value": estimate.value,
                 "low": low,
                 "high": high,
-                "image_mean": ratio(sums(figure, value, count), defined),
+                "image_mean": ratio(values.reduce(np.add, count), defined),
                 "qualified_rate": qualified,
                 "n": evidence,
                 **self.columns,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelgauge.arrays import Array, Floats, Ints, group, matches, ratio, sums
+from labelgauge.arrays import Array, Bools, Floats, Ints, group, matches, ratio, sums
 from labelgauge.statistics.student import t_quantile
 
 FEWEST_BLOCKS = 3
@@ -36,6 +36,18 @@ class Sparse(NamedTuple):
     def take(self, rows: Array) -> "Sparse":
         return Sparse(self.figure[rows], self.at[rows], self.value[rows])
 
+    def where(self, wanted: Bools) -> "Sparse":
+        return self if wanted.all() else self.take(np.flatnonzero(wanted))
+
+    def sizes(self, figures: int) -> Ints:
+        return np.diff(self.figure.searchsorted(np.arange(figures + 1)))
+
+    def reduce(self, how: np.ufunc, figures: int) -> Floats:
+        """Fold each figure's values into one; NaN where it has none."""
+        sizes, folded = self.sizes(figures), np.full(figures, np.nan)
+        folded[sizes > 0] = how.reduceat(self.value, (np.cumsum(sizes) - sizes)[sizes > 0], dtype=np.float64)
+        return folded
+
     def total(self) -> "Sparse":
         """Add up the values of one figure at one place."""
         index, member = group(self.figure, self.at)
@@ -61,18 +73,14 @@ class Estimate:
     @cached_property
     def blocks(self) -> Ints:
         """How many have evidence for each figure. Empty ones may shift it, but add no certainty."""
-        moved, telling = (
-            np.bincount(each.figure, minlength=len(self)) for each in (self.shifts, self.images)
-        )
-        blocks: Ints = np.minimum(moved, telling)
+        blocks: Ints = np.minimum(self.shifts.sizes(len(self)), self.images.sizes(len(self)))
         return blocks
 
     @cached_property
     def error(self) -> Floats:
         """The jackknife standard error."""
-        variance = sums(self.shifts.figure, self.shifts.value**2, len(self)) * ratio(
-            self.blocks - 1, self.blocks
-        )
+        squares = self.shifts._replace(value=self.shifts.value**2).reduce(np.add, len(self))
+        variance = squares * ratio(self.blocks - 1, self.blocks)
         return np.where(self.blocks >= FEWEST_BLOCKS, np.sqrt(variance), np.nan)
 
     def interval(self, level: float = 0.95) -> tuple[Floats, Floats]:
@@ -101,7 +109,7 @@ class Estimate:
         total, size = sums(into[defined], self.value[defined], count), sums(into[defined], None, count)
         value = ratio(total, size)
 
-        shifts = self.shifts.take(defined[self.shifts.figure])
+        shifts = self.shifts.where(defined[self.shifts.figure])
         vanishes = np.isnan(shifts.value)  # a figure that rests on this block alone drops out of the mean
         moved = Sparse(
             into[shifts.figure], shifts.at, np.where(vanishes, -self.value[shifts.figure], shifts.value)

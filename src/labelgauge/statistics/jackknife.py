@@ -34,6 +34,7 @@ class Jackknife:
         """Each row's figure; and one row of each figure, from which its keys can be read."""
         self._cell, cell_rows = group(self.figure, image)
         self._cell_figure, self._cell_image = self.figure[cell_rows], image[cell_rows]
+        self._first_cells = self._cell_figure.searchsorted(np.arange(len(self.member)))
         self._grouped = block_of is not None
         if block_of is None:
             self._block, self._block_figure, self._block_name = (
@@ -53,7 +54,7 @@ class Jackknife:
 
     def totals(self, counts: Array) -> Totals:
         image = sums(self._cell, counts, len(self._cell_figure))
-        whole = sums(self._cell_figure, image, len(self.member))
+        whole = np.add.reduceat(image, self._first_cells)
         block = sums(self._block, counts, len(self._block_figure)) if self._grouped else image
         return Totals(whole, image, whole[self._block_figure] - block)
 
@@ -85,8 +86,8 @@ class Jackknife:
         shifts = Sparse(self._block_figure, self._block_name, without - value[self._block_figure])
         telling = (evidence.without < evidence.whole[self._block_figure]) | (np.abs(shifts.value) > 1e-12)
         telling &= self._block_name != REST
-        images = images.take(np.flatnonzero((evidence.image > 0) & (self._cell_image != REST)))
-        return Estimate(value, images, shifts.take(np.flatnonzero(telling)), scale)
+        images = images.where((evidence.image > 0) & (self._cell_image != REST))
+        return Estimate(value, images, shifts.where(telling), scale)
 
     def mean(self, total: Array, count: Array, scale: Scale = SHARE) -> Estimate:
         """One sum over another."""

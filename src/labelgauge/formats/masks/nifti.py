@@ -85,7 +85,10 @@ def read_grid(file: File) -> Grid:
 def read_volume(file: File, turn: Turn | None) -> Raster:
     """The voxels along z, y and x. A single slice is an image."""
     with _opened(file) as (image, grid):
-        voxels = np.asarray(image.dataobj).reshape(grid.shape, order="F")
+        stored = image.dataobj
+        if (stored.slope, stored.inter) == (1, 0):  # nibabel would copy the unpacked bytes twice more
+            stored = np.ndarray(stored.shape, stored.dtype, file.read(), stored.offset, order="F")
+        voxels = np.asarray(stored).reshape(grid.shape, order="F")
     axes = [axis for axis, _ in turn or STRAIGHT]
     flips = tuple(slice(None, None, -1 if backwards else 1) for _, backwards in turn or STRAIGHT)
     raster = raster_of(voxels.transpose(axes)[flips].T, channels_last=False)

@@ -56,6 +56,13 @@ class MaskSet:
             ]
         )
 
+    def turn_objects(self, pages: Pages, sources: list[Source], context: Context) -> None:
+        """Read the objects of turned volumes again, on their image's grid."""
+        if self.meanings and any(page.shapes and page.pixels for page in pages.pages):
+            for row, turn in align_volumes(pages.column("pixels"), pages, context).items():
+                page, names = pages.pages[row], self.meanings[sources[pages.source[row]]].names
+                (*_, page.height, page.width), page.shapes = read_instances(page.pixels, names, turn)
+
     def key(self, source: Source, index: dict[str, int]) -> Key:
         meaning = self.meanings[source]
         labels = {value: index[name] for value, name in meaning.names.items()}

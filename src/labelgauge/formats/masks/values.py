@@ -81,6 +81,8 @@ class Raster:
     def extremes(self) -> tuple[int, ...] | None:
         """The one or two integers that the pixels hold, lowest first; None if there are more."""
         pixels = self.pixels
+        if pixels.ndim > 2 and len(np.unique(pixels[::8, ::8, ::8])) > 2:  # a glance saves six passes
+            return None
         if pixels.dtype == bool:
             return (1,) if pixels.all() else (0, 1) if pixels.any() else (0,)
         if pixels.dtype == np.uint8:  # as signed bytes 0 and 255 are neighbours, so nothing lies between
