@@ -75,7 +75,7 @@ def _beside(sources: list[Source], walker: Walker) -> list[File]:
         near = {os.path.dirname(file.path) for file in source.files[:1] + source.files[-1:]}  # noqa: PTH120
         if source.is_one_file or source.names_images:
             folders |= {os.path.join(folder, name) for folder in near for name in ("", *_PHOTO_FOLDERS)}  # noqa: PTH118
-        for folder in near:
+        for folder in near | set(map(os.path.dirname, near)):  # labels/ or labels/A/ lies beside photos/
             parent, name = os.path.split(folder)
             if name.lower() in _LABEL_FOLDERS:
                 folders |= {os.path.join(parent, name) for name in _PHOTO_FOLDERS}  # noqa: PTH118
