@@ -92,7 +92,8 @@ def test_disagreement_only_hides_what_is_agreed(visit):
 def test_keys_and_pointer_move_through_the_queue(visit):
     result = result_of("boxes")
     rows = list(result.tables["disagreements"])
-    images = list(dict.fromkeys(row["image"] for row in rows))
+    images = result.tables["worst_images"]["image"]
+    rows = [row for row in rows if row["image"] == images[0]]
     page = visit(result)
     page.click(".button")
     page.wait_for_selector(".viewer:focus")

@@ -113,7 +113,9 @@ def test_it_holds_the_worst_images_and_says_so(monkeypatch):
     ranked = list(dict.fromkeys(result.tables["disagreements"]["image"]))
     page = page_of(result)
     plates = plates_in(page)
-    assert [plate["image"] for plate in plates][:5] == ranked[:5]
+    images = [plate["image"] for plate in plates]
+    assert images[:5] == result.tables["worst_images"]["image"][:5].tolist()
+    assert ranked[0] in images
     assert f"only 10 of the {len(ranked)} images" in page
     kinds = {spot["kind"] for plate in plates for spot in plate["spots"]}
     assert kinds == set(result.tables["disagreements"]["kind"])

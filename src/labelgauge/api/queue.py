@@ -14,6 +14,8 @@ from labelgauge.result.measurement import Measurement
 from labelgauge.table import Table
 
 MOST_IMAGES = 48
+OPEN_FIRST = 5
+"""The queue begins with the images that the terminal names. The rest follow their worst disagreement."""
 WORST_OF_EACH = 2
 """Images of each kind of disagreement, and of each rater, that get a place whatever their rank."""
 
@@ -25,7 +27,7 @@ def queue_of(measurement: Measurement, run: Run | None) -> Queue:
     images = len(set(table["image"].tolist()))
     if run is None:
         return Queue((), images, table)
-    names = _chosen(table)
+    names = _chosen(table, measurement.tables.get("worst_images"))
     own, number = having(table, "image", set(names).__contains__), run.study.images.tolist().index
     plates = [partial(plate_in, measurement, run, number(name), own) for name in names]
     return Queue(plates, images, table, run.workers.jobs)
@@ -57,9 +59,11 @@ def disagreements_of(measurement: Measurement) -> Table | None:
     return Table.concat([table, Table(columns)] if table else [Table(columns)])
 
 
-def _chosen(table: Table) -> list[str]:
+def _chosen(table: Table, worst: Table | None) -> list[str]:
     """The worst images in order, with room kept so that every filter finds something."""
-    ranked = list(dict.fromkeys(table["image"].tolist()))
+    by_rank = dict.fromkeys(table["image"].tolist())
+    first = [name for name in (worst["image"][:OPEN_FIRST] if worst else ()) if name in by_rank]
+    ranked = list(dict.fromkeys(first) | by_rank)
     seen, kept = Counter[tuple[str, str]](), dict[str, None]()
     for column in ("kind", "raters"):
         for image, value in dict.fromkeys(zip(table["image"].tolist(), table[column].tolist(), strict=True)):

@@ -59,7 +59,12 @@ def confusion(measurement: Measurement) -> Chart:
     return Chart(
         "Which classes get confused",
         "When one rater chose the class on the left, how often another chose the one on top."
-        " Orange marks the mix-ups.",
+        " Orange marks the mix-ups."
+        + "".join(
+            f" With the classes of --groups merged, alpha changes by {row['value']:+.2f}."
+            for row in figures(measurement, "scale_complexity", raters=0)
+            if row["value"] is not None
+        ),
         grids[:MOST_CONFUSED],
         only(MOST_CONFUSED, total, "class", "classes", which="the most confused"),
     )

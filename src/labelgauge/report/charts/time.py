@@ -27,7 +27,8 @@ def drift(measurement: Measurement) -> Chart:
     return Chart(
         title,
         f"The line is a running average (EWMA) of each image’s {table['score'][0]}. Chance would keep it in"
-        f" the band, and leaving that is an alarm. Its baseline is the first {least} images"
+        " the band. Leaving it raises one alarm, unless it is the peers who changed. The baseline that sets"
+        f" the band is the first {least} images"
         + f", and grows behind the line to as many as {most}" * bool(most > least)
         + ".",
         [_control_chart(table.where(raters=raters)) for raters in charted[:MOST_RATERS]],

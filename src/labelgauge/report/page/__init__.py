@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 STYLES = ("page.css", "opening.css", "charts.css", "review.css", "print.css")
-SCRIPTS = ("tables.js", "picture.js", "review.js")
+SCRIPTS = ("tables.js", "picture.js", "print.js", "review.js")
 POLICY = (
     "default-src 'none'; img-src data:; style-src {style}; script-src {script}; "
     "base-uri 'none'; form-action 'none'"
@@ -33,6 +33,7 @@ MOST_FINDINGS = 30
 
 
 def render(measurement: Measurement, verdict: Verdict, findings: Sequence[Finding], queue: Queue) -> bytes:
+    steps = opening.next_steps(measurement, verdict, findings)
     style, script = _colours() + _joined(STYLES), _joined(SCRIPTS)
     page = (
         _templates()
@@ -45,8 +46,8 @@ def render(measurement: Measurement, verdict: Verdict, findings: Sequence[Findin
             verdict=verdict,
             headline=opening.headline(verdict),
             facts=opening.facts(measurement.overview),
-            steps=opening.next_steps(measurement, verdict, findings),
-            further=findings[opening.MOST_STEPS : MOST_FINDINGS],
+            steps=steps,
+            further=findings[len(steps) : MOST_FINDINGS],
             findings_left_out=max(len(findings) - MOST_FINDINGS, 0),
             warnings=[glossary.without_paths(each) for each in measurement.warnings],
             notes=[glossary.without_paths(each) for each in measurement.overview.notes],

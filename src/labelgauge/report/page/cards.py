@@ -52,12 +52,16 @@ def rater_cards(measurement: Measurement) -> list[Card]:
         return []
     crowded = len(table) > MOST_CARDS
     rows = list(lowest(table, MOST_CARDS, "score") if crowded else table.take(np.argsort(table["rater"])))
-    repeats, shown = defaultdict(list), {(row["rater"],) for row in rows}
+    further, shown = defaultdict(list), {(row["rater"],) for row in rows}
     for (metric, region), words in _REPEATS.items():
         limit = limit_of(measurement, metric) or 0
         for row in having(figures(measurement, metric).where(region=region), "raters", shown.__contains__):
             low = row["high"] is not None and row["high"] < limit
-            repeats[row["raters"][0]].append(Fact(*words, number(row["value"]), low))
+            further[row["raters"][0]].append(Fact(*words, number(row["value"]), low))
+    if not np.isfinite(table["score"]).any():  # how much each draws still tells them apart
+        for row in having(figures(measurement, "relative_area"), "raters", shown.__contains__):
+            size = number(None) if row["value"] is None else _size(row["value"])
+            further[row["raters"][0]].insert(0, Fact(*term("relative_area"), size, False))
     habits = table_of(measurement, "rater_habits")
     marked = {(row["rater"], row["metric"]) for row in habits.where(stands_out=True)} if habits else set()
     # A fault that nobody has would only be a row of zeros.
@@ -70,7 +74,7 @@ def rater_cards(measurement: Measurement) -> list[Card]:
             Point.of(row, "score"),
             row["basis"],
             row["images"],
-            [*_facts(row, listed, marked), *repeats[row["rater"]]],
+            [*_facts(row, listed, marked), *further[row["rater"]]],
         )
         for row in rows
     ]

@@ -10,7 +10,6 @@ from labelgauge.report.charts.rows import table_of
 from labelgauge.report.glossary import OVERLAPS
 from labelgauge.result.measurement import Measurement, Overview
 
-MOST_STEPS = 3
 _WITHOUT_FINDINGS = {
     "pass": (
         "Nothing needs fixing before you use these labels.",
@@ -48,12 +47,13 @@ def facts(overview: Overview) -> list[str]:
 
 
 def next_steps(measurement: Measurement, verdict: Verdict, findings: Sequence[Finding]) -> Sequence[Finding]:
+    most = 3 if len(verdict.answers) < 6 else 4  # as tall as the checks beside them
     sentence, advice = _WITHOUT_FINDINGS[verdict.status]
     if verdict.status != "undecided":
-        return findings[:MOST_STEPS] or [Finding("general", sentence, "", advice, 0)]
+        return findings[:most] or [Finding("general", sentence, "", advice, 0)]
     needed = [row["reading"] for row in table_of(measurement, "images_needed") or ()]
     more = Finding("general", sentence, "", " ".join([advice, *needed[:1]]), 0)
-    return [*findings[:MOST_STEPS], more][:MOST_STEPS]
+    return [*findings[:most], more][:most]
 
 
 def settings(measurement: Measurement) -> list[tuple[str, str]]:

@@ -54,7 +54,10 @@ def review_data(queue: Queue, *, photos: bool) -> Review:
             plates.append(plate)
     kinds = Counter(queue.disagreements["kind"].tolist() if queue.disagreements else ())
     ordered = [(kind, kinds[kind]) for kind in dict.fromkeys([*KINDS, *sorted(kinds)]) if kinds[kind]]
-    return Review(plates, queue.images, ordered, any(each["photo"] for each in plates), photos)
+    has_photos = any(each["photo"] for each in plates)
+    for each in plates if has_photos else ():
+        each["notes"] = each["notes"] or ["No photo was found for this image."] * (not each["photo"])
+    return Review(plates, queue.images, ordered, has_photos, photos)
 
 
 def _made(make: Callable[[], Plate]) -> tuple[dict[str, Any], int]:

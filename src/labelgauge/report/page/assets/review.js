@@ -1,7 +1,6 @@
 // The review queue: filters, switches, zoom and keys.
 
 const MOST_ZOOM = 200;
-const PRINTED = 8;
 const KINDS_OF_FINDINGS = {
   missed: ["misses", "one_marks_more", "different_objects", "alpha_ignores_misses", "outside_ring"],
   extra: ["adds"],
@@ -63,7 +62,8 @@ class Review {
   filter(filters = this.filters(), wanted = null) {
     for (const [name, value] of Object.entries(filters)) this.control(name).value = value;
     const best = (plate) => this.spotsOf(plate)[0].rank;
-    this.listed = this.plates.filter((plate) => this.spotsOf(plate).length).sort((a, b) => best(a) - best(b));
+    this.listed = this.plates.filter((plate) => this.spotsOf(plate).length);
+    if (Object.values(filters).some(Boolean)) this.listed.sort((a, b) => best(a) - best(b));
     this.fill(".images", this.listed, (plate) => this.open(plate), (plate) => {
       const count = this.spotsOf(plate).length;
       return [html("b", { title: plate.image }, plate.image), html("small", {}, `${count} disagreement${count === 1 ? "" : "s"}`)];
@@ -234,23 +234,10 @@ class Review {
     }
     for (const link of document.querySelectorAll('.button[href="#review"], nav a[href="#review"]')) lead(link);
   }
-
-  /** Paper has no arrow keys, so it gets the first few pictures side by side. */
-  layOutForPrint() {
-    const figure = (plate) => {
-      const shown = plate.layers.flatMap((layer, n) => (this.isShown(layer, plate) ? [n] : []));
-      const node = picture(plate, shown, {}, null, this.colours);
-      aim(node, plate, wholeOf(plate), { width: 520, height: 360 });
-      const key = shown.flatMap((n) => [html("i", { class: styleOf(plate.layers[n]) }), plate.layers[n].name]);
-      const spots = this.spotsOf(plate).slice(0, 3).map((spot) => html("li", {}, `${this.kinds[spot.kind]}: ${spot.detail}`));
-      return html("figure", {}, html("b", {}, plate.image), ...key, node, html("ul", {}, ...spots));
-    };
-    document.querySelector(".contact").replaceChildren(...this.listed.slice(0, PRINTED).map(figure));
-  }
 }
 
 if (document.querySelector(".viewer")) {
   const review = new Review(document.querySelector(".viewer"), JSON.parse(document.querySelector("#review-data").textContent));
   review.link();
-  addEventListener("beforeprint", () => review.layOutForPrint());
+  addEventListener("beforeprint", () => layOutForPrint(review));
 }
