@@ -24,7 +24,7 @@ def free_port():
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
-    """The scheduler's address, a client, and the workers' processes. They work in another folder than we do."""
+    """The scheduler's address, a client, and the workers' processes, which work in another folder."""
     address, home = f"tcp://127.0.0.1:{free_port()}", tmp_path_factory.mktemp("cluster")
     with ExitStack() as stack:
 

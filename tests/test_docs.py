@@ -32,7 +32,9 @@ def demo(tmp_path_factory):
     return folder / "demo"
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if EXAMPLE.search(text(page))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(text(page))], ids=lambda page: page.name
+)
 def test_examples_run(page, demo, tmp_path):
     shutil.copytree(demo, tmp_path / "demo")
     examples = EXAMPLE.findall(text(page))
@@ -43,7 +45,9 @@ def test_examples_run(page, demo, tmp_path):
         done = labelgauge(*arguments, cwd=tmp_path)
         assert done.returncode == ("Missed --fail-under" in done.stderr), f"{line}\n{done.stderr}"
     script = "\n".join(code for language, code in examples if language == "python")
-    done = subprocess.run([sys.executable, "-X", "utf8", "-c", script], cwd=tmp_path, capture_output=True, encoding="utf-8")
+    done = subprocess.run(
+        [sys.executable, "-X", "utf8", "-c", script], cwd=tmp_path, capture_output=True, encoding="utf-8"
+    )
     assert done.returncode == 0, done.stderr
 
 
@@ -56,13 +60,19 @@ def test_links_lead_somewhere(page):
 def test_the_reference_names_every_option():
     options = [flag(option.name) for group in fields(Settings) for option in fields(group.type)]
     reference = text(ROOT / "docs" / "reference.md")
-    assert [name for name in options if f"`{name}`" not in reference and f"`--no{name[1:]}`" not in reference] == []
+    assert [
+        name for name in options if f"`{name}`" not in reference and f"`--no{name[1:]}`" not in reference
+    ] == []
 
 
 @pytest.mark.parametrize(
-    "path", [path.relative_to(ROOT / "src") for path in sorted((ROOT / "src").rglob("*.py")) if ">>> " in text(path)], ids=str
+    "path",
+    [path.relative_to(ROOT / "src") for path in sorted((ROOT / "src").rglob("*.py")) if ">>> " in text(path)],
+    ids=str,
 )
 def test_docstring_examples_hold(path):
-    outcome = doctest.testmod(importlib.import_module(".".join(path.with_suffix("").parts).removesuffix(".__init__")))
+    outcome = doctest.testmod(
+        importlib.import_module(".".join(path.with_suffix("").parts).removesuffix(".__init__"))
+    )
     assert outcome.attempted
     assert not outcome.failed

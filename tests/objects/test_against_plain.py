@@ -13,7 +13,7 @@ CLASSES = ["ant", "bee", "cat", "dog"]
 
 
 def random_study(seed, raters, *, images=4, objects=4):
-    """Small whole-number boxes on a small grid, so that many overlaps tie. Some images are empty, or not had."""
+    """Whole-number boxes on a small grid, so that many overlaps tie. Some images are empty, or not had."""
     rng = random.Random(seed)
     study = {f"R{n:02}": {} for n in range(raters)}
     for image in range(images):

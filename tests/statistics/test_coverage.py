@@ -31,7 +31,7 @@ POPULATIONS = {
 
 
 def coverage(name, images, studies):
-    """For each metric and region, how often its all-classes intervals held the value of the whole population."""
+    """For each metric and region, how often its all-classes intervals held the whole population's value."""
     analysis, design = POPULATIONS[name]
     population = simulate(raters=TEAM, seed=images, **design)
     run = Request.of(population, {"groups": {"some": population.classes[:2]}, "jobs": 1}).start(population)

@@ -1,5 +1,6 @@
 """The analyses that a check chooses from."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -34,7 +35,7 @@ def _has_pixels(run: Run) -> bool:
 
 def _summarise_objects(counts: Counts, run: Run) -> Summary:
     summary = summarise_objects(counts, run.context)
-    tables = {**summary.tables, "random_rater": partial(_random_rater, run)}
+    tables: dict[str, Callable[[], Table]] = {**summary.tables, "random_rater": partial(_random_rater, run)}
     if "scenes" in counts:
         tables["sweep"] = lambda: sweep_table(
             run.count(partial(count_sweep, options=run.settings.measuring), object_cost), run.context

@@ -1,12 +1,16 @@
+from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
-from labelgauge.cli.options import Json, Output, Sources, with_options
+from labelgauge.cli.options import add_all_of_check
 from labelgauge.cli.output import present, progress_bar
 
 
-@with_options()
-def command(sources: Sources, output: Output = None, json: Json = False, **options: Any) -> None:
-    """Measure how far the raters agree, and say what to fix first."""
+def describe(parser: ArgumentParser) -> None:
+    add_all_of_check(parser)
+
+
+def run(sources: list[str], output: Path | None, json: bool, **options: Any) -> None:
     from labelgauge.api.check import check
 
     with progress_bar() as progress:

@@ -1,25 +1,21 @@
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-import typer
-
-from labelgauge.cli.options import Json, Output, Sources, with_options
+from labelgauge.cli.options import add_all_of_check
 from labelgauge.cli.output import present, progress_bar, say
 
 
-@with_options()
-def command(
-    key: Annotated[Path, typer.Argument(metavar="KEY", help="The file that 'labelgauge plan' wrote.")],
-    sources: Sources,
-    restore: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="Write the raters' files here, under the images' original names."),
-    ] = None,
-    output: Output = None,
-    json: Json = False,
-    **options: Any,
+def describe(parser: ArgumentParser) -> None:
+    parser.add_argument("key", metavar="KEY", help="The file that 'labelgauge plan' wrote.")
+    restore = "Write the raters' files here, under the images' original names."
+    parser.add_argument("--restore", type=Path, metavar="DIR", help=restore)
+    add_all_of_check(parser, usage="KEY SOURCE...")
+
+
+def run(
+    key: str, sources: list[str], restore: Path | None, output: Path | None, json: bool, **options: Any
 ) -> None:
-    """Finish a blind study: find the repeats in the labels that came back, and check them."""
     from labelgauge.api.collect import collect
 
     with progress_bar() as progress:

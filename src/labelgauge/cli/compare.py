@@ -1,26 +1,18 @@
-import sys
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import Annotated
 
-import typer
-
-from labelgauge.cli.output import say
+from labelgauge.cli.options import add_json, add_output
+from labelgauge.cli.output import print_json, say
 
 
-def command(
-    old: Annotated[
-        Path, typer.Argument(metavar="OLD", help="A folder that 'check -o' wrote, or its results.json.")
-    ],
-    new: Annotated[Path, typer.Argument(metavar="NEW", help="The same, from after the change.")],
-    output: Annotated[
-        Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Write every change to this CSV file."),
-    ] = None,
-    json: Annotated[
-        bool, typer.Option("--json", help="Print the changes as JSON, and nothing else.")
-    ] = False,
-) -> None:
-    """Say what changed between two saved results, and how sure that is."""
+def describe(parser: ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help="A folder that 'check -o' wrote, or its results.json.")
+    parser.add_argument("new", metavar="NEW", help="The same, from after the change.")
+    add_output(parser, "FILE", "Write every change to this CSV file.")
+    add_json(parser)
+
+
+def run(old: str, new: str, output: Path | None, json: bool) -> None:
     from labelgauge.api.compare import compare
     from labelgauge.report.console import make_console
 
@@ -28,7 +20,7 @@ def command(
     if output is not None:
         comparison.save(output)
     if json:
-        sys.stdout.buffer.write(comparison.to_json().encode() + b"\n")
+        print_json(comparison.to_json())
     else:
         make_console().print(comparison)
         say(f"\nWrote {output}" if output else "\nAdd -o FILE.csv for every figure.", style="dim")

@@ -1,93 +1,69 @@
-"""The declared options, as Typer wants them."""
+"""Arguments that commands share, and the declared options as arguments."""
 
-import inspect
-from collections.abc import Callable, Iterator
+from argparse import ArgumentParser, BooleanOptionalAction
+from collections.abc import Iterable
 from dataclasses import Field, fields
-from functools import wraps
 from pathlib import Path
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Any
 
-import typer
-
-from labelgauge.errors import InputError
-from labelgauge.options.declare import flag
+from labelgauge.options.declare import choices, flag, is_mapping
 from labelgauge.options.settings import Settings
 
-Command = Callable[..., None]
-
-Sources = Annotated[
-    list[str],
-    typer.Argument(
-        metavar="SOURCES...",
-        help="Each is [RATER[@ROUND]=]PATH: a file, folder, zip or pattern such as 'masks/{image}_{rater}.png'. Or one study.toml.",
-    ),
-]
-Output = Annotated[
-    Path | None,
-    typer.Option(
-        "--output", "-o", metavar="DIR", help="Write report.html, results.json and the CSV tables here."
-    ),
-]
-Json = Annotated[bool, typer.Option("--json", help="Print the summary as JSON, and nothing else.")]
+SOURCES = (
+    "Each is [RATER[@ROUND]=]PATH: a file, folder, zip, or pattern such as 'masks/{image}_{rater}.png'."
+    " Or one study.toml."
+)
 
 
-def with_options(*groups: str, only: tuple[str, ...] = ()) -> Callable[[Command], Command]:
-    """Give a command's `**options` the options of some groups of `Settings`, by default all; and `only` others."""
-    declared = [
-        (each, group.metadata["title"])
-        for group in fields(Settings)
-        for each in fields(group.type)  # type: ignore[arg-type]
-        if group.name in groups or each.name in only or not (groups or only)
-    ]
-    mappings = {each.name for each, _ in declared if _is_mapping(each)}
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def wrapper(**arguments: Any) -> None:
-            for name in mappings:
-                arguments[name] = dict(_pairs(name, arguments[name])) if arguments[name] else None
-            command(**arguments)
-
-        *own, _ = inspect.signature(command).parameters.values()
-        parameters = [*own, *(_parameter(each, title) for each, title in declared)]
-        wrapper.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        wrapper.__annotations__ = {each.name: each.annotation for each in parameters}
-        return wrapper
-
-    return decorate
+def add_sources(parser: ArgumentParser, *, usage: str = "SOURCE...", help: str = SOURCES) -> None:
+    parser.usage = f"%(prog)s {usage} [OPTIONS]"
+    parser.add_argument("sources", metavar="SOURCE", nargs="+", help=help)
 
 
-def _parameter(declared: Field[Any], title: str) -> inspect.Parameter:
+def add_output(parser: ArgumentParser, metavar: str, help: str, **more: Any) -> None:
+    parser.add_argument("-o", "--output", metavar=metavar, type=Path, help=help, **more)
+
+
+def add_json(parser: ArgumentParser, help: str = "Print the result as JSON, and nothing else.") -> None:
+    parser.add_argument("--json", action="store_true", help=help)
+
+
+def add_all_of_check(parser: ArgumentParser, *, usage: str = "SOURCE...") -> None:
+    add_sources(parser, usage=usage)
+    add_output(parser, "DIR", "Write report.html, results.json and the CSV tables here.")
+    add_json(parser)
+    add_settings(parser)
+
+
+def add_settings(parser: ArgumentParser, *wanted: str) -> None:
+    """The options of `Settings`, by default all. Each of `wanted` names a group of them, or one."""
+    panels: dict[str, list[Field[Any]]] = {}
+    for group in fields(Settings):
+        own = fields(group.type)  # type: ignore[arg-type]
+        chosen = [each for each in own if not wanted or {group.name, each.name} & set(wanted)]
+        panels.setdefault(group.metadata["title"], []).extend(chosen)
+    for title, declared in panels.items():
+        add_declared(parser, title, declared)
+
+
+def add_declared(parser: ArgumentParser, title: str, options: Iterable[Field[Any]]) -> None:
     """Values stay text, and None where not given: `Settings` converts them, as it does for a study file."""
-    name, default = flag(declared.name), declared.default
-    kind: Any = list[str] if isinstance(default, tuple) or _is_mapping(declared) else str
-    if isinstance(default, bool):
-        kind, name = bool, f"{name}/--no-{name[2:]}" if default else name
-    choices = [
-        str(choice)
-        for each in (declared.type, *get_args(declared.type))
-        if get_origin(each) is Literal
-        for choice in get_args(each)
-    ]
-    option = typer.Option(
-        name,
-        help=declared.metadata["help"],
-        metavar=declared.metadata["metavar"] or "|".join(choices) or None,
-        show_default=kind is str and default is not None and str(default),
-        rich_help_panel=title,
-    )
-    return inspect.Parameter(
-        declared.name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind | None, option]
-    )
-
-
-def _is_mapping(declared: Field[Any]) -> bool:
-    return dict[str, str] in (declared.type, *get_args(declared.type))
-
-
-def _pairs(name: str, texts: list[str]) -> Iterator[tuple[str, str]]:
-    for text in texts:
-        key, equals, value = text.rpartition("=")
-        if not equals:
-            raise InputError(f"{flag(name)} cannot be {text!r}. Give two names with = between them.")
-        yield key, value
+    panel = parser.add_argument_group(title.lower())
+    for declared in options:
+        name, default, help = (
+            flag(declared.name),
+            declared.default,
+            declared.metadata["help"].replace("%", "%%"),
+        )
+        if isinstance(default, bool):
+            panel.add_argument(
+                name, action=BooleanOptionalAction if default else "store_true", default=None, help=help
+            )
+            continue
+        metavar = declared.metadata["metavar"] or "|".join(choices(declared))
+        if isinstance(default, tuple) or is_mapping(declared):
+            panel.add_argument(name, action="append", metavar=metavar, help=f"{help} Repeatable.")
+        else:
+            panel.add_argument(
+                name, metavar=metavar, help=help if default is None else f"{help} Default: {default}."
+            )

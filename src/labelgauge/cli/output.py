@@ -5,9 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import typer
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from labelgauge.api.result import Result
@@ -22,7 +20,7 @@ def progress_bar() -> Iterator["Progress | None"]:
     if not sys.stderr.isatty():
         yield None
         return
-    started, bars = time.monotonic(), []
+    started, bars = time.monotonic(), list[Any]()
     with ExitStack() as stack:
 
         def advance(doing: str, done: int, total: int) -> None:
@@ -49,6 +47,12 @@ def say(text: str, *, style: str = "", stderr: bool = False) -> None:
     make_console(stderr=stderr).print(harmless(text), style=style, soft_wrap=True)
 
 
+def print_json(text: str) -> None:
+    """As UTF-8, whatever the console's encoding."""
+    sys.stdout.buffer.write(text.encode() + b"\n")
+    sys.stdout.buffer.flush()
+
+
 def complain(text: str) -> None:
     say(f"Error: {text}", style="red", stderr=True)
 
@@ -56,8 +60,7 @@ def complain(text: str) -> None:
 def present(result: "Result", *, output: Path | None, as_json: bool) -> None:
     """Print a result that is already saved if it was to be, and exit with 1 if it misses a limit."""
     if as_json:
-        sys.stdout.flush()
-        sys.stdout.buffer.write(result.to_json().encode() + b"\n")
+        print_json(result.to_json())
     else:
         from labelgauge.report.console import make_console
 
@@ -69,4 +72,4 @@ def present(result: "Result", *, output: Path | None, as_json: bool) -> None:
     for missed in result.missed_limits:
         say(f"Missed --fail-under: {missed}", style="red", stderr=True)
     if result.missed_limits:
-        raise typer.Exit(1)
+        sys.exit(1)

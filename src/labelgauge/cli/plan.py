@@ -1,48 +1,34 @@
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
-
+from labelgauge.cli.options import add_output
 from labelgauge.cli.output import progress_bar, say
 from labelgauge.errors import counted, listed
 
 
-def command(
-    images: Annotated[str, typer.Argument(metavar="IMAGES", help="A folder of photos, or a pattern.")],
-    raters: Annotated[str, typer.Option(metavar="A,B", help="Who labels them.")],
-    key: Annotated[Path, typer.Option(metavar="FILE", help="Where the key goes. Keep it from the raters.")],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="DIR", help="Receives a folder for each rater.")
-    ],
-    sample: Annotated[
-        str,
-        typer.Option(
-            metavar="N|NAMES|FILE",
-            help="How many images everyone labels twice; or their names, with commas or in a .txt file.",
-        ),
-    ] = "10",
-    pick: Annotated[
-        str, typer.Option(metavar="varied|random", help="Choose them to differ in appearance, or by chance.")
-    ] = "varied",
-    seed: Annotated[
-        int | None,
-        typer.Option(metavar="N", help="Repeat a plan. By default the seed is a secret of the key."),
-    ] = None,
-) -> None:
-    """Start a blind study: hide a sample, twice, among each rater's ordinary work."""
+def describe(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("images", metavar="IMAGES", help="A folder of photos, or a pattern.")
+    add("--raters", required=True, metavar="A,B", help="Who labels them.")
+    add("--key", required=True, metavar="FILE", help="Where the key goes. Keep it from the raters.")
+    add_output(parser, "DIR", "Receives a folder for each rater.", required=True)
+    sample = "How many images everyone labels twice (10); or their names, with commas or in a .txt file."
+    add("--sample", default="10", metavar="N|NAMES|FILE", help=sample)
+    add(
+        "--pick",
+        default="varied",
+        choices=("varied", "random"),
+        help="Choose them to differ in appearance, or by chance.",
+    )
+    add("--seed", type=int, metavar="N", help="Repeat a plan. By default the seed is a secret of the key.")
+
+
+def run(images: str, key: str, output: Path, **options: Any) -> None:
     from labelgauge.api.plan import plan
 
     with progress_bar() as progress:
-        made = plan(
-            images,
-            raters=raters,
-            key=key,
-            output=output,
-            sample=sample,
-            pick=pick,  # type: ignore[arg-type]
-            seed=seed,
-            progress=progress,
-        )
+        made = plan(images, key=key, output=output, progress=progress, **options)
     say(f"The sample is {counted(len(made.sample), 'image')}: {listed(made.sample, most=10)}.")
     say(f"Each rater has it twice, with the copies at least {made.least_gap:,} places apart.\n")
     for rater, files in made.batches.items():

@@ -1,12 +1,11 @@
 import signal
 import sys
 import threading
+from argparse import ArgumentParser
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-from labelgauge.cli.options import Output, Sources, with_options
+from labelgauge.cli.options import add_json, add_output, add_settings, add_sources
 from labelgauge.cli.output import say
 from labelgauge.errors import counted
 
@@ -17,16 +16,14 @@ if TYPE_CHECKING:
 MOST_LINES = 5
 
 
-@with_options()
-def command(
-    sources: Sources,
-    output: Output = None,
-    json: Annotated[
-        bool, typer.Option("--json", help="Print each update and alert as a line of JSON.")
-    ] = False,
-    **options: Any,
-) -> None:
-    """Keep the screen and the report current as labels arrive, and alert on a missed limit or on drift."""
+def describe(parser: ArgumentParser) -> None:
+    add_sources(parser)
+    add_output(parser, "DIR", "Keep report.html, results.json, the CSV tables and alerts.jsonl current here.")
+    add_json(parser, "Print each update and alert as a line of JSON.")
+    add_settings(parser)
+
+
+def run(sources: list[str], output: Path | None, json: bool, **options: Any) -> None:
     from labelgauge.api.watch import watch
 
     stop, result = _stop_on_signals(), None
@@ -41,7 +38,7 @@ def command(
     if result is not None and output is not None and not json:
         say(f"\nStopped. {output / 'report.html'} is current.", style="bold")
     if result is not None and result.missed_limits:
-        raise typer.Exit(1)
+        sys.exit(1)
 
 
 def _stop_on_signals() -> threading.Event:

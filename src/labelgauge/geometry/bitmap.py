@@ -57,6 +57,12 @@ class Bitmap:
         return cls(np.zeros(extent(frame(shape)), np.uint64), (0,) * len(shape))
 
     @classmethod
+    def full(cls, shape: Sequence[int]) -> "Bitmap":
+        everything = cls.blank(shape)
+        everything.words[:] = on_grid(frame(shape), shape)
+        return everything
+
+    @classmethod
     def at(cls, window: Window, words: Words) -> "Bitmap":
         return cls(words, tuple(span.start for span in window))
 

@@ -20,7 +20,7 @@ class ReadOptions:
     mask_values: Literal["binary", "classes", "instances"] | None = option(
         None, "What the values in masks stand for, where their content does not tell."
     )
-    classes: dict[str, str] | None = option(  # noqa: RUF009
+    classes: dict[str, str] | None = option(
         None, "Rename a class, or name a mask's value or colour. * stands for all others.", "OLD=NEW"
     )
     no_file: Literal["empty", "unlabelled"] | None = option(

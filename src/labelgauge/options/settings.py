@@ -1,10 +1,10 @@
 """All the options of a check."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, fields
 from typing import Any
 
-from labelgauge.options.declare import build, refuse_unknown
+from labelgauge.options.declare import build, panel, refuse_unknown
 from labelgauge.options.inference import InferenceOptions
 from labelgauge.options.inputs import Inputs
 from labelgauge.options.kinds import KindOptions
@@ -13,20 +13,16 @@ from labelgauge.options.reading import ReadOptions
 from labelgauge.options.reporting import ReportOptions
 
 
-def _panel(title: str) -> Any:
-    return field(metadata={"title": title})
-
-
 @dataclass(frozen=True)
 class Settings:
-    inputs: Inputs = _panel("The study")
-    measuring: MeasureOptions = _panel("Measuring")
-    kinds: KindOptions = _panel("Measuring")
-    inference: InferenceOptions = _panel("Slices, tests and time")
-    limits: Limits = _panel("Judging and reporting")
-    reporting: ReportOptions = _panel("Judging and reporting")
-    reading: ReadOptions = _panel("Reading files")
-    running: RunOptions = _panel("Running")
+    inputs: Inputs = panel("The study")
+    measuring: MeasureOptions = panel("Measuring")
+    kinds: KindOptions = panel("Measuring")
+    inference: InferenceOptions = panel("Slices, tests and time")
+    limits: Limits = panel("Judging and reporting")
+    reporting: ReportOptions = panel("Judging and reporting")
+    reading: ReadOptions = panel("Reading files")
+    running: RunOptions = panel("Running")
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> "Settings":

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from labelgauge.arrays import Array
-from labelgauge.geometry.bitmap import Bitmap, frame, on_grid
+from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.options.measuring import MeasureOptions
 from labelgauge.pixels.comparisons import Panel, panels
 from labelgauge.pixels.confusion import confusion
@@ -160,8 +160,7 @@ def outside_roi(study: Study, image: int, shape: tuple[int, ...]) -> Bitmap | No
     roi: Drawing = study.rois[image].load()
     if roi.shape != shape:
         raise grid_error(study.images[image], {shape: "its labels", roi.shape: "its --roi mask"})
-    outside = Bitmap.blank(shape)
-    outside.words[:] = on_grid(frame(shape), shape)
+    outside = Bitmap.full(shape)
     return outside - Bitmap.union(list(roi.classes.values())) if roi.classes else outside
 
 

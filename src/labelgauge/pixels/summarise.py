@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from labelgauge.arrays import Array, Floats, group, objects, ratio, sums
+from labelgauge.arrays import group, sums
 from labelgauge.pixels.areas import copy_warnings, relative_area
 from labelgauge.pixels.comparisons import JUDGED_KINDS, Kind
 from labelgauge.pixels.names import COUNTS, METRICS, NO_VARIATION, REGIONS, name_columns
@@ -49,7 +49,7 @@ def summarise_pixels(counts: Counts, context: Context) -> Summary:
 
 
 def _under_chosen_rings(counts: Counts, context: Context) -> tuple[Table, dict[str, int] | None]:
-    """The tables with a `radius`, and `counts` for just the whole image and that ring; and the classes' radii."""
+    """The tables with a `radius`, and `counts` in the whole image and that ring; and each class's radius."""
     tables = counts.get("tables") or _no_tables(counts["comparisons"], context)
     names, ring = context.study.classes, context.options.ring
     by_class = None

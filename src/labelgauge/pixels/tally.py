@@ -34,7 +34,7 @@ class Ground(NamedTuple):
 
 class Tally(NamedTuple):
     tables: Ints
-    """tp, fn, fp and tn along the last axis, for each table of the panel, in the whole image and each ring."""
+    """tp, fn, fp and tn along the last axis, for each table, in the whole image and each ring."""
     areas: Ints
     """Of each labelling."""
     edge: int

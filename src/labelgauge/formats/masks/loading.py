@@ -7,8 +7,9 @@ from msgspec import Struct
 from labelgauge.errors import InputError
 from labelgauge.formats.masks.decode import Origin, decode
 from labelgauge.formats.masks.nifti import Turn
+from labelgauge.formats.masks.parts import Parts
 from labelgauge.formats.masks.values import Raster, Value
-from labelgauge.geometry.bitmap import Bitmap, split_values
+from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.study import BACKGROUND, VOID, Drawing, UnsurveyedValueError
 
 
@@ -16,8 +17,8 @@ class Key(Struct, frozen=True):
     """How one source's values become the study's classes."""
 
     labels: dict[Value, int]
-    cut: tuple[float, int, int] | None = None
-    """Where edges are soft: a shade, the label of what is darker, and that of what is lighter."""
+    cut: float | None = None
+    """Where edges are soft: the shade above which a pixel has the value 1, and else 0."""
     sampled: bool = False
     """Only a sample of the masks has been surveyed, so that each must show that it is like those."""
     white: bool = False
@@ -26,41 +27,15 @@ class Key(Struct, frozen=True):
     def __hash__(self) -> int:
         return len(self.labels)
 
-    def split(self, raster: Raster) -> dict[int, Bitmap]:
-        """The pixels of each label."""
-        if self.cut:
-            shade, dark, light = self.cut
-            return (
-                {light: Bitmap.pack(raster.shades() > shade)}
-                if dark == BACKGROUND
-                else {dark: Bitmap.pack(raster.shades() <= shade)}
-            )
-        if self.sampled and (raster.lossy or raster.fractional > self.fractional):
+    def check(self, raster: Raster) -> None:
+        """Raise UnsurveyedValueError if a mask is unlike the sample."""
+        unlike = raster.lossy or raster.fractional > self.fractional or raster.extremes is None
+        if unlike or (self.white and not raster.has_white_border()):
             raise UnsurveyedValueError
-        if self.sampled and self.white and not raster.has_white_border():
-            raise UnsurveyedValueError
-        pixels, extremes = raster.pixels, raster.extremes()
-        if extremes is None and self.sampled:
-            raise UnsurveyedValueError
-        if extremes is None:
-            zero = self.labels.get(raster.value(0)) == BACKGROUND
-            parts = split_values(pixels, skip=0 if zero else None)
-        else:
-            parts = {
-                raw: Bitmap.pack(
-                    pixels if raw and extremes[0] == 0 and pixels.itemsize == 1 else pixels == raw
-                )
-                for raw in extremes
-                if self._label(raster, raw) != BACKGROUND
-            }
-        by_label = defaultdict(list)
-        for raw, bitmap in parts.items():
-            by_label[self._label(raster, raw)].append(bitmap)
-        return {label: Bitmap.union(bitmaps) for label, bitmaps in by_label.items() if label != BACKGROUND}
 
-    def _label(self, raster: Raster, raw: int) -> int:
+    def label(self, value: Value) -> int:
         try:
-            return self.labels[raster.value(raw)]
+            return self.labels[value]
         except KeyError:
             raise UnsurveyedValueError from None
 
@@ -71,15 +46,30 @@ class StoredMask(Struct, frozen=True):
     origin: Origin
     key: Key
     turn: Turn | None = None
+    kept: Parts | None = None
+    """From the survey, where that spares decoding it again."""
 
     def load(self) -> Drawing:
+        parts = self.kept or self._decode()
+        by_label = defaultdict(list)
+        for value, bitmap in parts.bitmaps.items():
+            by_label[self.key.label(value)].append(bitmap)
+        if parts.rest is not None and (label := self.key.label(parts.rest)) != BACKGROUND:
+            by_label[label].append(parts.others())
+        by_label.pop(BACKGROUND, None)
+        classes = {label: Bitmap.union(by_label[label]) for label in sorted(by_label)}
+        void = classes.pop(VOID, None)
+        return Drawing(parts.shape, classes, void, parts.spacing)
+
+    def _decode(self) -> Parts:
         try:
             raster = decode(self.origin, self.turn)
         except InputError as error:
             if self.key.sampled:  # the full survey lists all bad files together, or skips them
                 raise UnsurveyedValueError(f"{self.origin}: {error}.") from None
             raise InputError(f"{self.origin}: {error}.") from None
-        parts = self.key.split(raster)
-        classes = {label: tight for label in sorted(parts) if (tight := parts[label].trim())}
-        void = classes.pop(VOID, None)
-        return Drawing(raster.pixels.shape, classes, void, raster.spacing)
+        if self.key.cut is not None:
+            raster = Raster(raster.shades() > self.key.cut, spacing=raster.spacing)
+        elif self.key.sampled:
+            self.key.check(raster)
+        return Parts.of(raster)

@@ -18,7 +18,9 @@ from labelgauge.formats.masks.grids import align_volumes
 from labelgauge.formats.masks.instances import are_instances, read_instances
 from labelgauge.formats.masks.loading import Key, StoredMask
 from labelgauge.formats.masks.meaning import Interpreter, Meaning, parse_value, picked
+from labelgauge.formats.masks.parts import Parts
 from labelgauge.formats.masks.survey import Survey, survey
+from labelgauge.formats.masks.values import Value
 from labelgauge.formats.pages import Pages
 from labelgauge.formats.registry import MASKS
 from labelgauge.formats.sources import Source
@@ -26,6 +28,8 @@ from labelgauge.study import BACKGROUND
 
 SAMPLE_FILES = 8
 SAMPLE_ARRAYS = 3
+MOST_KEPT = 40
+"""A study of so few masks keeps them, packed, from their survey."""
 
 
 @dataclass
@@ -35,6 +39,8 @@ class MaskSet:
     meanings: dict[Source, Meaning] = field(default_factory=dict)
     sampled: set[Source] = field(default_factory=set)
     fractional: bool = False
+    kept: dict[int, Parts] = field(default_factory=dict)
+    """By the id of their origin."""
 
     @property
     def names(self) -> Counter[str]:
@@ -49,7 +55,12 @@ class MaskSet:
         turns = align_volumes(origins, pages, context)
         return objects(
             [
-                StoredMask(origin, key, turns.get(row))
+                StoredMask(
+                    origin,
+                    key,
+                    turns.get(row),
+                    self.kept.get(id(origin)) if key.cut is None and not turns.get(row) else None,
+                )
                 if origin is not None and (key := keys[source])
                 else None
                 for row, (origin, source) in enumerate(zip(origins, pages.source.tolist(), strict=True))
@@ -69,7 +80,7 @@ class MaskSet:
         if meaning.cut is None:
             return Key(labels, None, source in self.sampled, meaning.white, self.fractional)
         sides = {value.shade > meaning.cut: label for value, label in labels.items()}
-        return Key({}, (meaning.cut, sides.get(False, BACKGROUND), sides.get(True, BACKGROUND)))
+        return Key({Value.of_number(side): sides.get(bool(side), BACKGROUND) for side in (0, 1)}, meaning.cut)
 
 
 def read_masks(sources: list[Source], context: Context, *, survey_all: bool) -> MaskSet:
@@ -79,9 +90,14 @@ def read_masks(sources: list[Source], context: Context, *, survey_all: bool) -> 
         return MaskSet()
     beside_shapes = len(own) < len(sources)
     surveys: dict[int, Survey | InputError] = {}
-    _survey([origin for source in own for origin in _sample(source)], surveys, context)
+    # `watch` must be able to compare masks, and a cluster's workers read their own.
+    keep = (
+        sum(len(source.read) for source in own) <= MOST_KEPT
+        and context.cache is context.workers.scheduler is None
+    )
+    _survey([origin for source in own for origin in _sample(source)], surveys, context, keep=keep)
     if survey_all or context.options.skip_bad or not _sample_settles(own, surveys, beside_shapes, context):
-        _survey([origin for source in own for origin in origins_of(source)], surveys, context)
+        _survey([origin for source in own for origin in origins_of(source)], surveys, context, keep=keep)
     for source in own:
         _drop_bad(source, surveys, context)
     context.refuse_bad_files()
@@ -95,6 +111,7 @@ def read_masks(sources: list[Source], context: Context, *, survey_all: bool) -> 
         dict(zip(own, interpreter.meanings(), strict=True)),
         {each.source for each in censuses if len(each.surveys) < len(each.source.read)},
         any(each.fractional for census in censuses for each in census.surveys),
+        {key: each.kept for key, each in surveys.items() if isinstance(each, Survey) and each.kept},
     )
     if masks.fractional:
         context.notes.append("Masks of fractions were cut at one half.")
@@ -115,9 +132,11 @@ def _sample(source: Source) -> list[Origin]:
     return [pages[(2 * n + 1) * len(pages) // (2 * size)].pixels for n in range(size)]
 
 
-def _survey(origins: list[Origin], surveys: dict[int, Survey | InputError], context: Context) -> None:
+def _survey(
+    origins: list[Origin], surveys: dict[int, Survey | InputError], context: Context, *, keep: bool
+) -> None:
     due = [origin for origin in origins if id(origin) not in surveys]
-    outcomes = context.map(survey, due, doing="Surveying masks", gil_seconds=_gil_seconds)
+    outcomes = context.map(partial(survey, keep=keep), due, doing="Surveying masks", gil_seconds=_gil_seconds)
     surveys.update(zip(map(id, due), outcomes, strict=True))
 
 

@@ -8,6 +8,7 @@ from labelgauge.arrays import Array, starts_run
 from labelgauge.errors import InputError
 from labelgauge.formats.files import File
 from labelgauge.formats.masks.decode import Origin, decode
+from labelgauge.formats.masks.parts import Parts
 from labelgauge.formats.masks.values import Raster, Value
 
 MOST_COLOURS = 10_000
@@ -21,14 +22,18 @@ class Survey(NamedTuple):
     white_border: bool
     lossy: bool
     fractional: bool
+    kept: Parts | None = None
 
 
-def survey(origin: Origin) -> Survey:
-    return survey_raster(decode(origin))
+def survey(origin: Origin, *, keep: bool = False) -> Survey:
+    """With `keep`, a mask of plain classes is packed too, so that it need not be decoded again."""
+    found = survey_raster(raster := decode(origin))
+    plain = not raster.lossy and len(found.values) <= MOST_COLOURS_OF_CLASSES
+    return found._replace(kept=Parts.of(raster)) if keep and plain else found
 
 
 def survey_raster(raster: Raster) -> Survey:
-    pixels, extremes = raster.pixels, raster.extremes()
+    pixels, extremes = raster.pixels, raster.extremes
     if extremes and set(extremes) <= {0, 1, 255}:  # the usual case, in which no count would matter
         counts = solid = dict.fromkeys(extremes, pixels.size)
     else:

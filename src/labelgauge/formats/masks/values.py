@@ -1,6 +1,7 @@
 """A mask's pixels as integers, and the number or colour that each integer stands for."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -78,6 +79,7 @@ class Raster:
             return Value.of_number(raw)
         return Value(raw, colour, indexed=True)
 
+    @cached_property
     def extremes(self) -> tuple[int, ...] | None:
         """The one or two integers that the pixels hold, lowest first; None if there are more."""
         pixels = self.pixels
