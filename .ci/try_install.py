@@ -47,6 +47,5 @@ with tempfile.TemporaryDirectory() as scratch:
     assert "pip install" in refusal, refusal
     where = run(programs / "python", "-c", "import labelgauge; print(labelgauge.__path__[0])").stdout.strip()
     assert Path(where, "py.typed").exists()
-    print(
-        f"Installed from {'git' if arguments.git else 'a wheel'}, it runs on {run(programs / 'python', '-V').stdout.strip()}."
-    )
+    version = run(programs / "python", "-V").stdout.strip()
+    print(f"Installed from {'git' if arguments.git else 'a wheel'}, it runs on {version}.")

@@ -24,7 +24,7 @@ class Outcome(NamedTuple):
 
 
 def measure(command, cwd=None):
-    """If the last line printed is a JSON object, that is the answer, and its `seconds` replace the process's."""
+    """A last line of JSON is the answer, and any `seconds` in it replace the process's."""
     with tempfile.NamedTemporaryFile("r") as report:
         # A child starts out as large as its parent, so a small one in between does the measuring.
         timed = [sys.executable, "-S", HERE / "stopwatch.py", report.name, *command]

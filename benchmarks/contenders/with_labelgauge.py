@@ -1,4 +1,4 @@
-"""with_labelgauge.py boxes FILE... | masks MASKS.npy | staple MASKS.npy: the Python API, after its imports."""
+"""with_labelgauge.py boxes FILE... | masks MASKS.npy | staple MASKS.npy: the API, after its imports."""
 
 import json
 import sys

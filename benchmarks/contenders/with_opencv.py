@@ -1,4 +1,4 @@
-"""with_opencv.py sklearn|count MASKS.npy: the paper's four kappas in both regions, as one would write them."""
+"""with_opencv.py sklearn|count MASKS.npy: the paper's four kappas, as one would write them."""
 
 import json
 import sys

@@ -136,20 +136,27 @@ def _stays_inside(name: str) -> bool:
     return not ({"", ".", ".."} & set(name.split("/")) or any(sign in name for sign in forbidden))
 
 
+def listed_in(manifest: Path) -> dict[str, str]:
+    """The files that a command wrote, each with its SHA-256."""
+    try:
+        listed = msgspec.json.decode(manifest.read_bytes(), type=_Manifest)
+    except (msgspec.DecodeError, OSError):
+        listed = None
+    if listed is None or listed.version != MANIFEST_VERSION:
+        raise InputError(
+            f"{manifest} is damaged or from a newer labelgauge. Delete it, and the output beside it."
+        )
+    return listed.files
+
+
 def _earlier_output(root: Path, manifest: str, inputs: Iterable[AnyPath]) -> set[str]:
     """The files that may be replaced: listed in the manifest, unchanged since, and not read by this run."""
     if not os.path.lexists(root / manifest):
         return set()
-    try:
-        listed = msgspec.json.decode((root / manifest).read_bytes(), type=_Manifest)
-    except msgspec.DecodeError:
-        listed = None
-    if listed is None or listed.version != MANIFEST_VERSION:
-        raise InputError(f"{root / manifest} is damaged or from a newer labelgauge. Choose another folder.")
     read = {path for each in set(inputs) if (path := Path(each).resolve()).is_relative_to(root)}
     return {manifest} | {
         name
-        for name, digest in listed.files.items()
+        for name, digest in listed_in(root / manifest).items()
         if _stays_inside(name)
         and (path := root / name).is_file()
         and path.resolve() == path

@@ -5,10 +5,14 @@ import zipfile
 
 import pytest
 
+import labelgauge as lg
 from labelgauge.errors import InputError
 from labelgauge.formats import read_study_file, require_comparable
+from labelgauge.simulation import Habits, simulate
 from tests.formats.builders import coco, labelme, read, save
-from tests.helpers import labelgauge
+from tests.helpers import labelgauge, write_study
+
+PAIR = {"A": Habits(), "B": Habits()}
 
 
 @pytest.fixture(autouse=True)
@@ -97,3 +101,31 @@ def test_bad_input_ends_the_command_with_status_2(tmp_path, other, words):
     done = labelgauge("check", "A.json", *other, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (2, "")
     assert words in " ".join(done.stderr.split())
+
+
+def test_a_report_among_the_labels_is_not_read_as_labels(tmp_path):
+    sources = [
+        source.replace("=", f"={tmp_path}/")
+        for source in write_study(tmp_path, simulate(images=3, raters=PAIR), "labelme")
+    ]
+    first = lg.check(sources)
+    first.save(tmp_path / "A_1")
+    first.save(tmp_path / "B_1" / "report")
+    again = lg.check(sources)
+    assert (list(again.summary), again.warnings) == (list(first.summary), first.warnings)
+
+
+def test_yolo_raters_who_were_each_given_a_share_have_missed_nothing(tmp_path):
+    for rater, images in (("A", range(30)), ("B", range(10, 40))):
+        (tmp_path / rater).mkdir()
+        for image in images:
+            (tmp_path / rater / f"{image}.txt").write_text("0 0.5 0.5 0.2 0.2\n")
+    result = lg.check([tmp_path / "A", tmp_path / "B"])
+    assert (result.overview.images, result.value("detection_f1")) == (20, 1)
+
+
+def test_boxes_on_a_vast_image_are_matched_but_not_painted():
+    study = simulate(images=1, raters=PAIR, kind="boxes", size=(100_000, 100_000))
+    assert lg.check(study).value("units")
+    with pytest.raises(lg.InputError, match="over the limit"):
+        lg.check(study, only="pixels")

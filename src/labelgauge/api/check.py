@@ -41,7 +41,7 @@ def check(sources: Sources | Study, *, progress: Progress | None = None, **optio
 
 
 def with_study(request: Request, work: Callable[[Study], Outcome]) -> Outcome:
-    """Read a study and work on it. If a mask belies the sample that settled its values, start again from all."""
+    """Read a study and work on it; once more, from a full survey, if a mask is unlike the sample."""
     try:
         return work(request.read())
     except UnsurveyedValueError:

@@ -11,6 +11,8 @@ from labelgauge.formats.sources import Source
 from labelgauge.study import Coverage
 
 FEW_IMAGES = 5
+SHARED_OUT = 0.2
+"""If every rater lacks this share of the images that others drew on, each was given only some."""
 
 
 def seen_pages(pages: Pages, shape_page: Ints, context: Context) -> Bools:
@@ -35,6 +37,13 @@ def assumed_empty(pages: Pages, sources: list[Source], context: Context) -> Cove
     """Rows for the images that a labelling has no file for, where that means that it found nothing."""
     choice = context.options.no_file
     images, labellings, partial = [], [], []
+    lacking = len(pages.images) - np.bincount(
+        pages.labelling[pages.labelling >= 0], minlength=len(pages.labellings)
+    )
+    raters = [not each.is_standard for each in pages.labellings]
+    shared_out = bool(
+        sum(raters) > 1 and lacking[raters].min() > max(SHARED_OUT * len(pages.images), FEW_IMAGES)
+    )
     for n, labelling in enumerate(pages.labellings if choice == "empty" or _any_by_default(sources) else ()):
         rows = np.flatnonzero(pages.labelling == n)
         own = [sources[each] for each in np.unique(pages.source[rows])]
@@ -47,7 +56,7 @@ def assumed_empty(pages: Pages, sources: list[Source], context: Context) -> Cove
         photos = [file.image for source in own for file in source.photos]
         if choice is None and photos:  # its own photos show which images it was given
             missing &= find_by_name(pages.images.tolist(), photos) >= 0
-        elif choice is None and missing.sum() > max(len(rows), FEW_IMAGES):
+        elif choice is None and (shared_out or missing.sum() > max(len(rows), FEW_IMAGES)):
             partial.append(labelling.rater)
             continue
         images += np.flatnonzero(missing).tolist()
@@ -59,7 +68,7 @@ def assumed_empty(pages: Pages, sources: list[Source], context: Context) -> Cove
         )
     if partial:
         context.notes.append(
-            f"Most images have no file from {listed(sorted(set(partial)))}, and count "
+            f"Many images have no file from {listed(sorted(set(partial)))}, and count "
             "as not labelled; see --no-file."
         )
     unknown = np.full(len(images), np.nan)

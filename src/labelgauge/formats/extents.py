@@ -7,9 +7,10 @@ import numpy as np
 from labelgauge.arrays import Ints
 from labelgauge.errors import InputError
 from labelgauge.formats.contract import Table
-from labelgauge.formats.limits import MAX_OUTLINE_LENGTH, MAX_PIXELS
+from labelgauge.formats.limits import MAX_OUTLINE_LENGTH
 from labelgauge.formats.pages import Pages
 from labelgauge.formats.shapes import place_of
+from labelgauge.geometry.bitmap import MAX_PIXELS
 from labelgauge.geometry.parts import REGIONS, Ellipse, Line, Outline, Polygon
 
 

@@ -4,9 +4,8 @@ import math
 from collections.abc import Sequence
 
 from labelgauge.errors import InputError
+from labelgauge.geometry.bitmap import MAX_PIXELS
 
-MAX_PIXELS = 1_000_000_000
-"""Of one mask or volume, or an image that polygons are painted on."""
 MAX_COORDINATE = 1_000_000
 MAX_OUTLINE_LENGTH = 1_000_000
 """In pixels. Painting by COCO's rule takes memory for every one of them, also outside the image."""

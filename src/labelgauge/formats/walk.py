@@ -4,7 +4,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path, PurePath
 
 from labelgauge.errors import InputError
@@ -23,6 +23,7 @@ SIDECAR_LEVELS = 2
 """How far above a source they are looked for: from train/labels up to data.yaml."""
 PLACEHOLDERS = ("image", "rater", "round")
 
+_REPORT = ".labelgauge-check.json"
 _WILD = re.compile(r"(\{\w*\}|[*?])")
 _WANTED = TEXT_SUFFIXES | MASK_SUFFIXES
 _MERGE_TABLES = {f"merge_{name}.csv" for name in ("review", "objects", "answers", "raters", "images")}
@@ -37,6 +38,13 @@ def is_pattern(path: str) -> bool:
 
 def _is_clutter(name: str) -> bool:
     return name.startswith((".", "~$")) or name == "__MACOSX" or name in _MERGE_TABLES
+
+
+def _report_files(manifest: str) -> Collection[str]:
+    """What `check -o` wrote into a folder is never taken for labels."""
+    from labelgauge.files import listed_in
+
+    return listed_in(Path(manifest))
 
 
 class Walker:
@@ -74,10 +82,12 @@ class Walker:
         if folder not in self._entries:
             try:
                 with os.scandir(folder or os.curdir) as listing:
-                    found = {entry.name: entry for entry in listing if not _is_clutter(entry.name)}
+                    found = {entry.name: entry for entry in listing}
             except (OSError, ValueError):
                 found = {}
-            self._entries[folder] = {name: found[name] for name in sorted(found)}
+            report = _report_files(found[_REPORT].path) if _REPORT in found else ()
+            names = sorted(name for name in found if not _is_clutter(name) and name not in report)
+            self._entries[folder] = {name: found[name] for name in names}
         return self._entries[folder]
 
     def matches(self, pattern: str) -> list[tuple[str, dict[str, str]]]:

@@ -15,6 +15,8 @@ Window = tuple[slice, ...]
 """A part of a packed grid: pixels on every axis but the last, which counts words."""
 
 BITS = 64
+MAX_PIXELS = 1_000_000_000
+"""Of one mask or volume, or an image that shapes are painted on."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)

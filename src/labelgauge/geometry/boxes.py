@@ -34,7 +34,7 @@ def order_by_content(image: Ints, boxes: Floats, *ties: Array) -> Ints:
 def overlapping_pairs(image: Ints, boxes: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
     """Every two boxes of an image that share some area, and that area, in blocks of bounded size.
 
-    Crowded images are cut into horizontal bands. In each, a box is tried against those that start before it ends.
+    Crowded images are cut into horizontal bands. In each, a box meets those that start before it ends.
     """
     if not len(image):
         return

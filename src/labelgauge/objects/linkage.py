@@ -19,7 +19,7 @@ class Merges(NamedTuple):
     overlap: Floats
 
     def units(self, threshold: float) -> Ints:
-        """Each shape's unit at any threshold from the one that was linked at. A unit's name is its first shape."""
+        """Each shape's unit, named by its first shape, at the linked threshold or any higher one."""
         unit = np.where(self.overlap >= threshold - TOLERANCE, self.into, np.arange(len(self.into)))
         while ((onward := unit[unit]) != unit).any():
             unit = onward
@@ -27,7 +27,7 @@ class Merges(NamedTuple):
 
 
 def link(pairs: Pairs, seat: Ints, threshold: float) -> Merges:
-    """Merge the closest two clusters while their mean overlap reaches the threshold. Ties go to earlier shapes.
+    """Merge the closest two clusters while their mean overlap reaches the threshold; on a tie, the first.
 
     Shapes with the same `seat` never meet. Each pass merges every two clusters that are each other's closest,
     which ends as merging one pair at a time would, since no merge makes a cluster closer to a third.

@@ -1,4 +1,4 @@
-"""Counts in each unit's neighbourhood: its largest shape, and every shape that lies mostly in it or around it."""
+"""Counts in each unit's neighbourhood: its largest shape, and all that lie mostly in it or around it."""
 
 from typing import NamedTuple
 
@@ -32,7 +32,7 @@ def neighbourhoods(matching: Matching, unit: Ints) -> Neighbourhoods:
 
 
 def c_scores(matching: Matching, around: Neighbourhoods) -> tuple[Floats, Floats, Floats]:
-    """The sum of the units' C-scores in each scene. And for each class in it: the sum of its scores, and how many."""
+    """Each scene's sum of C-scores. And for each class in it: the sum of its scores, and their number."""
     index, member = group(around.unit, matching.label[around.shape], matching.seat[around.shape])
     drawn, unit, shape = np.bincount(index), around.unit[member], around.shape[member]
     starts = np.flatnonzero(starts_run(unit) | starts_run(matching.label[shape]))
@@ -45,7 +45,7 @@ def c_scores(matching: Matching, around: Neighbourhoods) -> tuple[Floats, Floats
 
 
 def granularity_counts(team: Matching, around: Neighbourhoods) -> Table:
-    """Each rater's shares of the count and of the area, summed over neighbourhoods that they are not alone in."""
+    """Each rater's shares of the count and of the area, summed over neighbourhoods with others in them."""
     index, member = group(around.unit, team.seat[around.shape])
     unit, owner = around.unit[member], team.member[around.shape[member]]
     shared = np.flatnonzero(np.bincount(unit)[unit] > 1)

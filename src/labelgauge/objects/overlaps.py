@@ -85,7 +85,7 @@ def find_overlaps(study: Study, options: MeasureOptions) -> Overlaps:
 def _copy_numbers(shapes: Shapes, area: Floats) -> Ints:
     """Number each labelling's exact duplicates of a shape from 0.
 
-    All their overlaps tie. Letting equal numbers win by a hair matches a pile of them at once, not one by one.
+    All their overlaps tie. Letting equal numbers win by a hair matches a whole pile of them in one pass.
     """
     rows = np.arange(len(shapes))
     repeats = rows[~starts_run(shapes.labelling) & ~starts_run(area)]

@@ -83,7 +83,7 @@ def alpha_counts(scene: Ints, unit: Ints, label: Ints) -> Table:
 
 
 def grouped_counts(matching: Matching, unit: Ints, group_of: Ints) -> Table:
-    """Alpha's counts with classes as they are, and with each replaced by its group. A group of -1 is left out."""
+    """Alpha's counts with classes as they are, and with each replaced by its group. -1 is left out."""
     kept = np.flatnonzero(group_of[matching.label] >= 0)
     scene, unit, label = matching.scene[kept], unit[kept], matching.label[kept]
     parts = [
@@ -128,7 +128,7 @@ def _unsettled(team: Matching, unit: Ints, threshold: float) -> Bools:
 
 
 def pair_counts(matching: Matching, unit: Ints) -> tuple[Table, Table]:
-    """For every two members of a scene: what they found and which classes they used; and how they named units."""
+    """For every two members of a scene: what they found and which classes they used; and their naming."""
     members = matching.members
     a, b = pairs_within(members["scene"])
     offset = np.searchsorted(a, np.arange(len(members))) - np.arange(len(members)) - 1  # pair = offset[a] + b

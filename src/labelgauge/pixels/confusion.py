@@ -4,11 +4,12 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from labelgauge.arrays import Ints, group, sums
-from labelgauge.geometry.bitmap import Bitmap, Words, extent, hull, inside, popcount, unpack
+from labelgauge.arrays import Array, Ints
+from labelgauge.geometry.bitmap import BITS, Bitmap, Words, extent, hull, inside, popcount, unpack
 from labelgauge.pixels.comparisons import JUDGED_KINDS, Panel
 from labelgauge.pixels.tally import WORDS_AT_ONCE, Ground, stack_up
 from labelgauge.study import BACKGROUND
+from labelgauge.table import Table
 
 
 def confusion(classes: Mapping[int, Sequence[Bitmap | None]], panel: Panel, ground: Ground) -> Ints:
@@ -59,23 +60,28 @@ def _number_pixels(
 
 
 def _differences(planes: Words, first: Ints, second: Ints, numbers: int) -> tuple[Ints, Ints, Ints, Ints]:
-    """Count the pixels of each table that have two different numbers, unpacking only the words that do."""
-    codes, counts = [np.zeros(0, np.int64)], [np.zeros(0, np.int64)]
+    """Count the pixels of each table that have two different numbers."""
+    parts = [Table({"cell": np.zeros(0, np.int64), "pixels": 0})]
     contested = np.flatnonzero((planes != planes[:, :1]).any(axis=(0, 1)))
-    step = max(WORDS_AT_ONCE // 2 // len(first), 16)
+    step = max(WORDS_AT_ONCE // 2 // len(first), 64)
     for start in range(0, len(contested), step):
-        words = planes.take(contested[start : start + step], axis=2)
-        number = np.zeros((words.shape[1], words.shape[2] * 64), np.min_scalar_type(numbers))
-        for plane in words[::-1]:
-            number += number
-            number += unpack(plane)
+        number, lengths = _runs(planes.take(contested[start : start + step], axis=2))
         given, other = number[first].reshape(-1), number[second].reshape(-1)
         differing = np.flatnonzero(given != other)
-        code = (differing // number.shape[1] * numbers + given[differing]) * numbers + other[differing]
-        index, member = group(code)
-        codes.append(code[member])
-        counts.append(np.bincount(index, minlength=len(member)))
-    code = np.concatenate(codes)
-    index, member = group(code)
-    table, given, other = np.unravel_index(code[member], (len(first), numbers, numbers))
-    return table, given, other, sums(index, np.concatenate(counts), len(member)).astype(np.int64)
+        table, run = np.divmod(differing, len(lengths))
+        cell = (table * numbers + given[differing]) * numbers + other[differing]
+        parts.append(Table({"cell": cell, "pixels": lengths[run]}).totals("cell"))
+    cells = Table.concat(parts).totals("cell")
+    table, given, other = np.unravel_index(cells["cell"], (len(first), numbers, numbers))
+    return table, given, other, cells["pixels"]
+
+
+def _runs(words: Words) -> tuple[Array, Ints]:
+    """Cut words into runs over which no row's number changes: each row's number there, and their lengths."""
+    changes = np.bitwise_or.reduce(words ^ words << np.uint64(1), axis=(0, 1)) | np.uint64(1)
+    starts = np.flatnonzero(unpack(changes))
+    bits = words.view(np.uint8).take(starts >> 3, axis=2) >> (starts & 7).astype(np.uint8) & 1
+    number = np.zeros(bits.shape[1:], np.min_scalar_type(2 ** len(bits) - 1))
+    for plane in bits[::-1]:
+        number += number + plane
+    return number, np.diff(starts, append=len(changes) * BITS)

@@ -1,5 +1,6 @@
 """A study: the labellings, with the images that each one covers."""
 
+import math
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -8,6 +9,7 @@ import numpy as np
 
 from labelgauge.arrays import Array, Ints
 from labelgauge.errors import InputError
+from labelgauge.geometry.bitmap import MAX_PIXELS
 from labelgauge.geometry.parts import REGIONS
 from labelgauge.geometry.raster import RasterRule
 from labelgauge.study.columns import Coverage, Shapes, Stamps, Tags
@@ -124,6 +126,11 @@ class Study:
         if len(loaded) == len(masks):
             return loaded
         (shape,) = grids
+        if math.prod(shape) > MAX_PIXELS:
+            raise InputError(
+                f"Image {self.images[image]!r} is over the limit of {MAX_PIXELS:,} pixels, so its shapes "
+                "cannot be painted. Cut it into tiles, or use --only objects."
+            )
         shapes = self.shapes[self.shapes.rows_of(image)]
         return {
             n: loaded.get(n) or paint_shapes(shapes[shapes.labelling == n], shape, self.raster) for n in masks

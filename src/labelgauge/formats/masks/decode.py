@@ -14,6 +14,7 @@ from labelgauge.formats.files import File
 from labelgauge.formats.masks.nifti import Turn, read_volume
 from labelgauge.formats.masks.values import Raster, raster_of, raster_of_colours
 from labelgauge.formats.memory import Held
+from labelgauge.geometry.bitmap import MAX_PIXELS
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -56,8 +57,8 @@ def size_of(origin: Origin | Callable[[], bytes]) -> tuple[int, int]:
 def _opened(data: bytes) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
-    if Image.MAX_IMAGE_PIXELS and Image.MAX_IMAGE_PIXELS < limits.MAX_PIXELS:
-        Image.MAX_IMAGE_PIXELS = limits.MAX_PIXELS  # Pillow's own limit is below 100 megapixels
+    if Image.MAX_IMAGE_PIXELS and Image.MAX_IMAGE_PIXELS < MAX_PIXELS:
+        Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below 100 megapixels
     try:
         image = Image.open(io.BytesIO(data), formats=_CONTAINERS)
         limits.check_pixels(image.size[::-1])
@@ -67,7 +68,7 @@ def _opened(data: bytes) -> Iterator["Image"]:
     except UnidentifiedImageError:
         raise InputError("it is not an image, or its start is damaged") from None
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise InputError(f"it is over the limit of {limits.MAX_PIXELS:,} pixels. Cut it into tiles") from None
+        raise InputError(f"it is over the limit of {MAX_PIXELS:,} pixels. Cut it into tiles") from None
     except Exception as error:  # Pillow's decoders raise many kinds
         raise InputError(f"the image is damaged or cut short ({error})") from None
 

@@ -1,6 +1,7 @@
 """Masks that wait in their file or array, with the meaning of their values."""
 
 from collections import defaultdict
+from dataclasses import dataclass, field
 
 from msgspec import Struct
 
@@ -40,13 +41,14 @@ class Key(Struct, frozen=True):
             raise UnsurveyedValueError from None
 
 
-class StoredMask(Struct, frozen=True):
+@dataclass(frozen=True, slots=True)
+class StoredMask:
     """Equal to another if its file has the same size and time, and its values the same meaning."""
 
     origin: Origin
     key: Key
     turn: Turn | None = None
-    kept: Parts | None = None
+    kept: Parts | None = field(default=None, compare=False)
     """From the survey, where that spares decoding it again."""
 
     def load(self) -> Drawing:

@@ -90,7 +90,7 @@ def read_masks(sources: list[Source], context: Context, *, survey_all: bool) -> 
         return MaskSet()
     beside_shapes = len(own) < len(sources)
     surveys: dict[int, Survey | InputError] = {}
-    # `watch` must be able to compare masks, and a cluster's workers read their own.
+    # A cache would hold on to them, and a cluster's workers read their own.
     keep = (
         sum(len(source.read) for source in own) <= MOST_KEPT
         and context.cache is context.workers.scheduler is None
