@@ -83,3 +83,11 @@ def ratio(top: Array | float, bottom: Array | float) -> Floats:
 def objects(items: list[Any]) -> NDArray[np.object_]:
     """A column of Python objects, even where they are sequences themselves."""
     return np.fromiter(items, dtype=object, count=len(items))
+
+
+def keep_freed_memory() -> None:
+    """Spare each large temporary array the page faults of fresh memory, which cost more than its arithmetic.
+
+    glibc hands freed memory back to the system unless it has seen a larger block freed, up to 32 MB.
+    """
+    np.empty(31 << 20, np.uint8)

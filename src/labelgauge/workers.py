@@ -1,6 +1,8 @@
 """Run one function over many tasks: on threads, on processes or on a Dask cluster."""
 
+import gc
 import os
+import signal
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -17,6 +19,7 @@ Progress = Callable[[str, int, int], None]
 
 PROCESSES_PAY_AFTER_SECONDS = 1.0
 SCHEDULER_TIMEOUT_SECONDS = 5
+GC_THRESHOLD = 100_000
 
 
 def cores() -> int:
@@ -64,10 +67,16 @@ class Workers:
         elif gil_seconds > PROCESSES_PAY_AFTER_SECONDS:
             import loky
 
-            yield loky.get_reusable_executor(self.jobs, env={"OPENBLAS_NUM_THREADS": "1"}), self.jobs
+            env = {"OPENBLAS_NUM_THREADS": "1"}
+            yield loky.get_reusable_executor(self.jobs, initializer=_become_worker, env=env), self.jobs
         else:
             with ThreadPoolExecutor(self.jobs) as threads:
                 yield threads, self.jobs
+
+
+def _become_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process, which ends its workers
+    gc.set_threshold(GC_THRESHOLD)
 
 
 def _in_order(

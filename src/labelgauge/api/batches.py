@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labelgauge.arrays import Floats, Ints, starts_run
+from labelgauge.arrays import Floats, Ints, keep_freed_memory, starts_run
 from labelgauge.result.counts import Counts, join_counts, renumber_counts
 from labelgauge.study import Study
-from labelgauge.workers import Workers
+from labelgauge.workers import PROCESSES_PAY_AFTER_SECONDS, Workers
 
 Counter = Callable[[Study], Counts]
 
@@ -63,6 +63,8 @@ def count_in_batches(counter: Counter, study: Study, images: Ints, cost: Cost, w
     study = replace(study, photos=np.full(len(study.images), None))
     tasks = ((study.select(batch), batch) for batch in batches)
     gil_seconds = float(seconds.sum()) * cost.gil_share
+    if cost.gil_share > 0.75 and gil_seconds <= PROCESSES_PAY_AFTER_SECONDS:
+        workers = replace(workers, jobs=1)  # threads would only wait for each other
     counted = workers.map(
         partial(_count, counter), tasks, count=len(batches), doing=cost.doing, gil_seconds=gil_seconds
     )
@@ -71,4 +73,5 @@ def count_in_batches(counter: Counter, study: Study, images: Ints, cost: Cost, w
 
 def _count(counter: Counter, task: tuple[Study, Ints]) -> Counts:
     batch, images = task
+    keep_freed_memory()
     return renumber_counts(counter(batch), images)

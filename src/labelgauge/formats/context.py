@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, TypeVar
 
+from labelgauge.arrays import keep_freed_memory
 from labelgauge.errors import InputError, listed
 from labelgauge.formats.files import File
 from labelgauge.options.reading import ReadOptions
@@ -90,6 +91,7 @@ class Context:
 
 
 def _attempt_each(work: Callable[[Item], Outcome], items: list[Item]) -> list[Outcome | InputError]:
+    keep_freed_memory()
     outcomes: list[Outcome | InputError] = []
     for item in items:
         try:

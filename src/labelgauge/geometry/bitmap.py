@@ -153,8 +153,8 @@ def set_bits(words: Words) -> Ints:
 
 
 def popcount(words: Words) -> Ints:
-    """The number of pixels along the last axis."""
-    counts: Ints = np.bitwise_count(words).sum(axis=-1, dtype=np.int64)
+    """The number of pixels along the last axis. MAX_PIXELS fits in 32 bits, which add up faster."""
+    counts: Ints = np.bitwise_count(words).sum(axis=-1, dtype=np.uint32).astype(np.int64)
     return counts
 
 

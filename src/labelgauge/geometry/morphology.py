@@ -6,17 +6,22 @@ import numpy as np
 
 from labelgauge.geometry.bitmap import BITS, Words
 
+_FIRST_BIT, _LAST_BIT, _ALL_BITS = np.uint64(1), np.uint64(1 << 63), ~np.uint64(0)
+
 
 def edge(words: Words, *, diagonal: bool = False) -> Words:
     """The pixels that have background beside them along an axis, or also across a corner.
 
     All that lies outside the array is background.
     """
-    inner = words
+    outside = ~words
     for axis in range(words.ndim):
-        source = inner if diagonal else words
-        inner = inner & _shifted(source, axis, 1) & _shifted(source, axis, -1)
-    return words ^ inner
+        grown = _grown(outside if diagonal else ~words, axis, 1)
+        first, last = (slice(None),) * axis + (slice(1),), (slice(None),) * axis + (slice(-1, None),)
+        grown[first] |= _FIRST_BIT if axis == words.ndim - 1 else _ALL_BITS
+        grown[last] |= _LAST_BIT if axis == words.ndim - 1 else _ALL_BITS
+        outside |= grown
+    return words & outside
 
 
 def dilate(words: Words, reach: Sequence[int], *, reached: Sequence[int] | None = None) -> Words:
@@ -28,10 +33,7 @@ def dilate(words: Words, reach: Sequence[int], *, reached: Sequence[int] | None 
         done = reached[axis] if reached else 0
         while done < goal:
             step = min(done + 1, goal - done, BITS - 1)  # a longer one would leave gaps at the border
-            grown = _shifted(words, axis, step)
-            grown |= _shifted(words, axis, -step)
-            grown |= words
-            words, done = grown, done + step
+            words, done = _grown(words, axis, step), done + step
     return words
 
 
@@ -40,22 +42,22 @@ def reach_of(radius: int, spacing: Sequence[float]) -> tuple[int, ...]:
     return tuple(round(radius * min(spacing) / step) for step in spacing)
 
 
-def _shifted(words: Words, axis: int, step: int) -> Words:
-    """Move every pixel `step` along an axis, by less than a word."""
-    ahead, behind = slice(abs(step), None), slice(None, -abs(step))
+def _grown(words: Words, axis: int, step: int) -> Words:
+    """A mask together with itself moved `step` each way along an axis, by less than a word."""
     if axis < words.ndim - 1:
-        target, source = (ahead, behind) if step > 0 else (behind, ahead)
-        moved = np.zeros(words.shape, np.uint64)
-        moved[(slice(None),) * axis + (target,)] = words[(slice(None),) * axis + (source,)]
-        return moved
+        ahead, behind = (slice(None),) * axis + (slice(step, None),), (slice(None),) * axis + (slice(-step),)
+        grown = words.copy()
+        grown[ahead] |= words[behind]
+        grown[behind] |= words[ahead]
+        return grown
     # Carry between words as if all rows were one, which NumPy does much faster than row by row.
-    words = np.ascontiguousarray(words)
-    if step > 0:
-        moved, carry = words << np.uint64(step), words >> np.uint64(BITS - step)
-        carry[..., -1] = 0
-        moved.reshape(-1)[1:] |= carry.reshape(-1)[:-1]
-    else:
-        moved, carry = words >> np.uint64(-step), words << np.uint64(BITS + step)
-        carry[..., 0] = 0
-        moved.reshape(-1)[:-1] |= carry.reshape(-1)[1:]
-    return moved
+    flat, width = words.reshape(-1), words.shape[-1]
+    grown = flat << step
+    grown |= flat >> step
+    grown |= flat
+    if width > 1:
+        rightwards, leftwards = flat[:-1] >> BITS - step, flat[1:] << BITS - step
+        rightwards[width - 1 :: width] = leftwards[width - 1 :: width] = 0
+        grown[1:] |= rightwards
+        grown[:-1] |= leftwards
+    return grown.reshape(words.shape)

@@ -86,7 +86,7 @@ def _overlaps(rows: Words, panel: Panel, regions: Words) -> tuple[Ints, Ints]:
     """The pixels of each row, and of each table's two rows together, in each region."""
     areas = np.zeros((len(rows), len(regions)), np.int64)
     both = np.zeros((len(panel.first), len(regions)), np.int64)
-    step = max(WORDS_AT_ONCE // len(panel.first), 64)
+    step = max(WORDS_AT_ONCE // 8 // len(panel.first), 64)
     for start in range(0, rows.shape[1], step):
         parts = rows[:, None, start : start + step] & regions[:, start : start + step]
         areas += popcount(parts)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from labelgauge.arrays import Array
 from labelgauge.errors import InputError
 from labelgauge.formats import limits
 from labelgauge.formats.files import File
@@ -73,13 +74,27 @@ def _opened(data: bytes) -> Iterator["Image"]:
         raise InputError(f"the image is damaged or cut short ({error})") from None
 
 
+def _bytes_of(image: "Image") -> Array:
+    """The pixels of a grey or palette image. A PNG is decoded straight into the array, to spare copies."""
+    from PIL import Image
+
+    if image.format == "PNG" and image.mode != "1" and "transparency" not in image.info:
+        pixels = np.zeros(image.size[::-1], np.uint8)
+        image.im = lent = Image.frombuffer(image.mode, image.size, pixels, "raw", image.mode, 0, 1).im
+        image.load()
+        if image.im is lent:
+            return pixels
+    data = image.tobytes("raw", "L" if image.mode == "1" else image.mode)
+    return np.frombuffer(data, np.uint8).reshape(image.size[::-1])
+
+
 def _decode_page(image: "Image") -> Raster:
     if image.format in ("JPEG", "MPO"):
         return Raster(np.asarray(image.convert("L")), lossy=True)
     if image.mode == "P" and not ("transparency" in image.info and image.getcolors(2)):
-        return Raster(np.asarray(image), palette=bytes(image.getpalette() or ()) or None)
+        return Raster(_bytes_of(image), palette=bytes(image.getpalette() or ()) or None)
     if image.mode in ("L", "1"):
-        return Raster(np.frombuffer(image.tobytes("raw", "L"), np.uint8).reshape(image.height, image.width))
+        return Raster(_bytes_of(image))
     if image.mode[0] in "IF":
         return raster_of(np.asarray(image))
     if image.mode == "RGB":
