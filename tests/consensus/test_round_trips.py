@@ -23,7 +23,7 @@ STUDY = simulate(
 
 def written(folder, format):
     for n, rater in enumerate("ABC"):
-        write_folder(folder / rater, write_labelling(STUDY, n, format))
+        write_folder(folder / rater, write_labelling(STUDY, n, format), command="merge")
     return [folder / rater for rater in "ABC"]
 
 
@@ -222,3 +222,17 @@ def test_rows_in_pixels_are_not_written_as_fractions_of_a_guess(tmp_path):
         (tmp_path / rater / "a.txt").write_text("10 10 90 10 90 50 10 50 ship 0\n")
     with pytest.raises(lg.InputError, match="--images"):
         lg.merge([tmp_path / "A", tmp_path / "B"]).save(tmp_path / "merged")
+
+
+@pytest.mark.parametrize("to", ["coco", "yolo", None])
+def test_what_becomes_of_lines_and_points_is_said(tmp_path, to):
+    shapes = [
+        {"label": "wire", "shape_type": "line", "points": [[5, 5], [60, 40]]},
+        {"label": "nail", "shape_type": "point", "points": [[80, 80]]},
+    ]
+    for rater in "AB":
+        (tmp_path / rater).mkdir()
+        page = {"shapes": shapes, "imagePath": "a.jpg", "imageWidth": 100, "imageHeight": 100}
+        (tmp_path / rater / "a.json").write_text(json.dumps(page))
+    notes = " ".join(lg.merge([tmp_path / "A", tmp_path / "B"], to=to).notes)
+    assert ("has no lines" in notes, "has no points without a name" in notes) == (bool(to), bool(to))

@@ -124,9 +124,8 @@ def _unmix(reading: Reading, returns: Returns, photos: list[File], context: Cont
     reading.sources = unmixed(reading.sources, returns, no_file=context.options.no_file)
     if context.options.no_file == "empty":  # or each rater would have all the others' images, empty
         context.options = replace(context.options, no_file=None)
-    next(each for each in reading.sources if not each.is_standard).photos += under_original_names(
-        photos, slots
-    )
+    first = next(each for each in reading.sources if not each.is_standard)
+    first.photos += under_original_names(photos, slots)
     if reading.photos is not None:
         reading.photos = under_original_names(reading.photos, slots)
     if reading.roi is not None:

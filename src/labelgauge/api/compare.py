@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
+from labelgauge.api.printable import Printable
 from labelgauge.api.result import Result, load
 from labelgauge.errors import InputError, listed
 from labelgauge.findings.changes import change_table, differences_of_study
@@ -12,7 +13,7 @@ from labelgauge.table import Table
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
+class Comparison(Printable):
     """What changed between two results. It prints as the command line's screen."""
 
     old: Result
@@ -44,16 +45,6 @@ class Comparison:
         from labelgauge.report.terminal_changes import screen
 
         return screen(self.changes, (self.old, self.new), (self.old.verdict, self.new.verdict), self.warnings)
-
-    def __repr__(self) -> str:
-        from labelgauge.report.console import as_text
-
-        return as_text(self.__rich__())
-
-    def _repr_html_(self) -> str:
-        from labelgauge.report.console import as_html
-
-        return as_html(self.__rich__())
 
 
 def compare(old: Result | str | os.PathLike[str], new: Result | str | os.PathLike[str]) -> Comparison:

@@ -1,6 +1,6 @@
 """Where the disagreements are, and whose work they come from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from labelgauge.api.run import Run
 from labelgauge.findings.confusions import confused_table, confusion_cells
 from labelgauge.findings.contrasts import contrast_table, rater_table
 from labelgauge.findings.groups import groups_table
-from labelgauge.findings.scores import score_raters, unmatched_figures
+from labelgauge.findings.scores import Scores, on_one_basis, score_answers, score_raters, unmatched_figures
 from labelgauge.findings.worst_images import worst_images
 from labelgauge.pixels.comparisons import Kind
 from labelgauge.result.counts import Counts, Summary
@@ -22,22 +22,26 @@ MOST_MASK_IMAGES = 1000
 
 
 def diagnose(run: Run, counts: dict[str, Counts], measurement: Measurement) -> Summary:
-    if not counts.keys() & {"objects", "pixels"}:
-        return Summary()
     context, objects, pixels = run.context, counts.get("objects", {}), counts.get("pixels", {})
     matched, scored = "objects" in counts, objects.get("scores", pixels.get("scores"))
-    scores = score_raters(scored, context, objects=matched) if scored else None
-    figures = list(scores.figures(context)) if scores else []
+    scores = [score_raters(scored, context, objects=matched)] if scored else []
+    if answers := counts.get("ratings", {}).get("answers"):
+        scores += _score_answers(answers, run)
+    figures = [figure for each in scores for figure in each.figures(context)]
     if "unmatched" in objects:
         figures += unmatched_figures(objects["unmatched"], context)
 
     contrasts = cache(partial(contrast_table, scores, context))
     tables: dict[str, Callable[[], Table]] = {
-        "disagreements": partial(_disagreements, run, measurement),
-        "worst_images": lambda: worst_images(objects, measurement.tables.get("difficulty"), run.study.images),
-        "raters": lambda: rater_table(scores, contrasts(), context, objects_matched=matched),
+        "worst_images": partial(worst_images, objects, measurement.tables, run.study.images),
+        "raters": lambda: rater_table(
+            next(iter(scores), None), contrasts(), context, objects_matched=bool(scored and matched)
+        ),
         "rater_habits": contrasts,
     }
+    if not counts.keys() & {"objects", "pixels"}:
+        return Summary(figures, tables)
+    tables["disagreements"] = partial(_disagreements, run, measurement)
     if len(run.study.classes) > 1:
         cells = cache(partial(_object_cells, objects) if matched else partial(_pixel_cells, pixels))
         confused = tables["confused_classes"] = cache(lambda: confused_table(cells(), context))
@@ -46,6 +50,17 @@ def diagnose(run: Run, counts: dict[str, Counts], measurement: Measurement) -> S
                 cells()["raters"], confused(), run.study.classes
             )
     return Summary(figures, tables)
+
+
+def _score_answers(tags: Table, run: Run) -> Iterator[Scores]:
+    from labelgauge.ratings.answers import Answers, places_on_scale
+    from labelgauge.ratings.scores import rating_score, references
+
+    answers, options, team = Answers.of(tags, run.study), run.settings.kinds, len(run.study.raters)
+    rows = answers.rows.assign(place=places_on_scale(answers, run.study, options)[0])
+    if judged := on_one_basis(references(rows, team), team):
+        score = rating_score(judged, rows, run.context, ordinal=options.scale == "ordinal")
+        yield score_answers(judged, score.estimate, run.context)
 
 
 def _object_cells(counts: Counts) -> dict[str, Table]:

@@ -10,7 +10,8 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from labelgauge.consensus.ballot import HALF, TIED_ANSWER, TIED_CLASS, TIED_PIXELS, TOO_FEW
+from labelgauge.api.printable import Printable
+from labelgauge.consensus.words import doubts, skill_lines
 from labelgauge.errors import counted, listed
 from labelgauge.files import write_folder
 from labelgauge.formats.writers import write_labelling
@@ -27,18 +28,10 @@ from labelgauge.workers import Workers
 REVIEW_FILE = "merge_review.csv"
 RATINGS_FILE = "ratings.csv"
 MASKS_AT_ONCE = 8
-SHOWN_RATERS = 12
-_DOUBTS = {
-    TIED_CLASS: "with a tied class",
-    TIED_ANSWER: "with a tied vote",
-    HALF: "that exactly half of the raters found",
-    TIED_PIXELS: "with tied pixels",
-    TOO_FEW: "that too few raters marked",
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Merged:
+class Merged(Printable):
     """One agreed set of labels, and what a person must still decide. It prints as the command's screen."""
 
     raters: tuple[str, ...]
@@ -78,11 +71,7 @@ class Merged:
         """The name and content of each file that `save` writes."""
         if self.format == "csv":
             answers = self.tables["answers"]
-            names = (
-                ("image", "question", "label")
-                if answers["question"].astype(bool).any()
-                else ("image", "label")
-            )
+            names = ("image", "question", "label") if any(answers["question"]) else ("image", "label")
             yield RATINGS_FILE, to_csv(Table({name: answers[name] for name in names}))
         elif self.format == "masks":
             yield from self._masks()
@@ -130,39 +119,11 @@ class Merged:
         ]
         yield f"Agreed: {listed(kept)}.", "green"
         yield ("For a person to decide:", "yellow") if len(self.review) else ("Nothing is undecided.", "")
-        yield from ((f"  {line}", "") for line in self._doubts())
+        yield from ((f"  {line}", "") for line in doubts(self.review))
         if "raters" in self.tables:
-            yield from self._skills(self.tables["raters"].where({"class": None}))
+            yield from skill_lines(self.tables["raters"].where({"class": None}))
         yield from ((note, "dim") for note in (*self.notes, *sorted(self.losses)))
         yield from ((f"Warning: {warning}", "yellow") for warning in self.warnings)
-
-    def _doubts(self) -> Iterator[str]:
-        review = self.review
-        tally: Counter[tuple[str, str, bool]] = Counter()
-        for reason, kept, x, regions in zip(
-            *(review[name] for name in ("reason", "kept", "x", "regions")), strict=True
-        ):
-            noun = (
-                "image"
-                if reason == TIED_PIXELS
-                else "region"
-                if regions
-                else "answer"
-                if x is None or x != x
-                else "object"
-            )
-            tally[noun, reason, kept] += regions if noun == "region" else 1
-        for (noun, reason, kept), count in tally.items():
-            fate = "void there" if noun == "image" else "kept as undecided" if kept else "left out"
-            yield f"{counted(count, noun)} {_DOUBTS[reason]}: {fate}"
-
-    @staticmethod
-    def _skills(skills: Table) -> Iterator[tuple[str, str]]:
-        width = max(map(len, ["rater", *skills["rater"]]))
-        yield f"\n  {'rater':<{width}}  sensitivity  specificity", "bold"
-        for rater, _, found, spared in zip(*skills.take(slice(SHOWN_RATERS)).columns.values(), strict=True):
-            yield f"  {rater:<{width}}  {found:>11.3f}  {spared:>11.3f}", ""
-        yield f"  and {len(skills) - SHOWN_RATERS:,} more\n" if len(skills) > SHOWN_RATERS else "", "dim"
 
     def __rich__(self) -> Any:
         from rich.console import Group
@@ -171,16 +132,6 @@ class Merged:
         from labelgauge.report.console import harmless
 
         return Group(*(Text(harmless(line), style) for line, style in self._lines()))
-
-    def __repr__(self) -> str:
-        from labelgauge.report.console import as_text
-
-        return as_text(self.__rich__())
-
-    def _repr_html_(self) -> str:
-        from labelgauge.report.console import as_html
-
-        return as_html(self.__rich__())
 
 
 def _write_masks(labels: Study, colours: dict[int, int]) -> tuple[list[File], set[str]]:

@@ -38,9 +38,8 @@ def ring_sensitivity(run: Run, counts: Counts) -> Table:
     parts = []
     for setting, options in {"as checked": checked, **settings}.items():
         own = {name: counted[key] for name in _NEEDED if (key := f"{setting}/{name}") in counted}
-        own |= {
-            name: counts[name] for name in counts.keys() & {"densities"}
-        }  # the whole study sets the radii
+        if "densities" in counts:  # the whole study sets the radii
+            own["densities"] = counts["densities"]
         parts.append(_ring_kappas(own, replace(run.context, options=options), setting))
     table, before = Table.concat(parts), np.tile(parts[0]["value"], len(parts))
     limit, change = run.settings.limits.kappa_limit, table["value"] - before

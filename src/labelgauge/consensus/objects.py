@@ -20,7 +20,7 @@ from labelgauge.table import Table
 
 def merge_objects(study: Study, measuring: MeasureOptions, options: MergeOptions) -> Counts:
     """A row for each unit, kept or not. Shapes that rub out or void are matched only with their like."""
-    shapes = replace(study.shapes, layer=_heights(study.shapes))
+    shapes = replace(study.shapes, layer=_heights(study))
     parts = [_merge(replace(study, shapes=shapes), study.classes, measuring, options)]
     for label, name in ((BACKGROUND, "background"), (VOID, "void")):
         if len(own := shapes[shapes.label == label]):
@@ -90,10 +90,16 @@ def _units(study: Study, options: MeasureOptions) -> tuple[Shapes, Ints]:
     return overlaps.shapes[order], unit[order]
 
 
-def _heights(shapes: Shapes) -> Ints:
-    """How high each shape lies in its own labelling, in millionths, which compares between raters."""
+def _heights(study: Study) -> Ints:
+    """How high each shape lies in its own labelling, in millionths, which compares between raters.
+
+    Where no shape hides another, the order in a file means nothing, and small shapes go on top.
+    """
+    shapes = study.shapes
+    hiding = (shapes.label < 0) | (shapes.outline.astype(bool) & (study.raster == "labelme"))
+    area = (shapes.box[:, 2:] - shapes.box[:, :2]).prod(axis=1).astype(np.int64)
     page, _ = group(shapes.image, shapes.labelling)
-    level, member = group(page, shapes.layer)
+    level, member = group(page, np.where(sums(shapes.image, hiding, 0)[shapes.image], shapes.layer, -area))
     levels = np.bincount(page[member])
     heights: Ints = (2 * (level - (np.cumsum(levels) - levels)[page]) + 1) * 500_000 // levels[page]
     return heights

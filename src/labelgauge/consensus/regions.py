@@ -9,7 +9,7 @@ from labelgauge.geometry.bitmap import Bitmap, Words, hull
 from labelgauge.geometry.components import bridge, trace
 from labelgauge.geometry.morphology import dilate
 from labelgauge.geometry.parts import Polygon
-from labelgauge.geometry.raster import paint_outline
+from labelgauge.geometry.raster import paint_each
 
 SMALL_PIXELS = 100
 """Polygons are fused on a grid with four steps to a pixel up to this size, and with two above it."""
@@ -47,8 +47,6 @@ def _down_the_middle(inner: Words, outer: Words, decider: Words) -> Words:
 
 def fuse_polygons(shapes: Sequence[Sequence[Floats]]) -> list[Floats]:
     """A ring for each part of the fused shape, with any holes bridged, from each rater's rings."""
-    import shapely
-
     points = [np.concatenate(rings) for rings in shapes]
     if all(np.array_equal(each, points[0]) for each in points):
         return list(shapes[0])
@@ -57,12 +55,27 @@ def fuse_polygons(shapes: Sequence[Sequence[Floats]]) -> list[Floats]:
     span = everything.max(axis=0) - corner + 1
     steps = min(4 if span.max() <= SMALL_PIXELS else 2, MOST_STEPS / span.max())
     width, height = np.ceil(span * steps).astype(int).tolist()
-    outlines = [tuple(Polygon((ring - corner) * steps) for ring in rings) for rings in shapes]
-    fused = fuse_pixels([paint_outline(outline, (height, width), "coco") for outline in outlines])
+    polygons = [Polygon((ring - corner) * steps) for rings in shapes for ring in rings]
+    painted = iter(paint_each(polygons, (height, width), "coco"))
+    fused = fuse_pixels([Bitmap.union([next(painted) for _ in rings]) for rings in shapes])
     parts = []
     for rings in trace(fused) if fused.area else ():
-        outer, *holes = map(shapely.Polygon, rings)
-        if outer.area >= steps**2:  # where outlines cross, they leave specks of less than a pixel
-            smooth = shapely.simplify([outer, *(hole for hole in holes if hole.area >= steps**2)], 1.0)
-            parts.append(bridge([shapely.get_coordinates(each)[:-1] for each in smooth]))
+        # Where outlines cross, they leave specks of less than a pixel.
+        if kept := [_smoothed(ring) for ring in rings if _area(ring) >= steps**2]:
+            parts.append(bridge(kept))
     return [(ring / steps + corner).round(2) for ring in parts] or list(shapes[0])
+
+
+def _area(ring: Floats) -> float:
+    """Of a traced ring, whose sides run along the axes."""
+    x, y = ring.T
+    return abs(float(x[:-1] @ (y[1:] - y[:-1]) + x[-1] * (y[0] - y[-1])))
+
+
+def _smoothed(ring: Floats) -> Floats:
+    """Without the steps of the grid."""
+    import shapely
+
+    line = shapely.simplify(shapely.linestrings(np.vstack([ring, ring[:1]])), 1.0, preserve_topology=False)
+    points: Floats = shapely.get_coordinates(line)[:-1]
+    return points if len(points) > 2 else ring

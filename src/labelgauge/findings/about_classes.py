@@ -8,6 +8,7 @@ from labelgauge.arrays import objects
 from labelgauge.errors import counted
 from labelgauge.findings.evidence import middle_row, percent, rows_of, surely_below, with_interval
 from labelgauge.findings.finding import Finding
+from labelgauge.findings.scores import quantile
 from labelgauge.result.measurement import Measurement
 
 MOST_NAMED = 10
@@ -56,14 +57,14 @@ def _failing(measurement: Measurement, explained: set[str]) -> Iterator[Finding]
         rows = rows.take(rows["region"] != "ring")
         if not len(rows):
             continue
-        usual = float(np.quantile(rows["value"], 0.75))
+        usual = quantile(rows["value"], 0.75)
         failing = rows.take(surely_below(rows, min(measurement.options[option], usual - LEAST_GAP)))
         for name in dict.fromkeys(failing["class"]):
             own = rows.take(rows["class"] == objects([name]))
-            if name in explained or np.mean(own["value"] < measurement.options[option]) <= 2 / 3:
+            row, mostly = middle_row(own), np.mean(own["value"] < measurement.options[option]) > 2 / 3
+            if name in explained or not mostly or row["value"] > usual - LEAST_GAP:
                 continue
             explained.add(name)
-            row = middle_row(own)
             yield Finding(
                 "failing_class",
                 f"The class '{name}' is labelled far less reliably than others.",

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from labelgauge.findings.contrasts import critical_t, fault_of, usual_rater
-from labelgauge.findings.evidence import Row, percent, rows_of, surely_below, with_interval
+from labelgauge.findings.evidence import Row, percent, row_at, rows_of, surely_below, with_interval
 from labelgauge.findings.finding import Finding
+from labelgauge.findings.questions import ALPHA, F1, KAPPA
 from labelgauge.result.measurement import Measurement
 from labelgauge.table import Table
 
@@ -60,16 +61,23 @@ WORDINGS = {
     ),
     "outline_overlap": Wording(
         "loose_outlines",
-        "{who}'s outlines are loose: they overlap with those of {reference} by only {amount}.",
+        "{who} outlines less precisely than others do: the overlap with {reference} is {amount}.",
         None,
         "Ask {who} to zoom in, and give the precise work to others.",
     ),
+    "rating_score": Wording(
+        "answers_differ",
+        "{who} often answers differently from {reference}.",
+        None,
+        "Go through the images in dispute with {who}, and agree on what each answer means.",
+    ),
 }
 EITHER = "Either may be right. Settle a few cases together, or add a standard or a third rater."
+EVERYONE = "Training one rater will not help: check the guideline, and the standard."
 SHARED_FAULT = 0.08
 """A habit that even the better raters have this much of is the team's."""
 LEAST_GAP = 0.05
-REPEATS = {"detection_f1": "f1_limit", "alpha": "alpha_limit", "kappa_within": "kappa_limit"}
+REPEATS = {"detection_f1": F1, "alpha": ALPHA, "kappa_within": KAPPA, "rating_alpha": ALPHA}
 
 
 def rater_findings(measurement: Measurement) -> Iterator[Finding]:
@@ -101,13 +109,13 @@ def _words(row: Row, measurement: Measurement, who: str) -> dict[str, str]:
 
 
 def _figure(row: Row, value: float | None = None) -> str:
-    share = row["metric"] != "relative_size"
+    share = row["metric"] not in ("relative_size", "rating_score")
     return with_interval(row if value is None else {"value": value, "low": None}, share=share)
 
 
 def _weight(row: Row) -> float:
     fault = float(fault_of(row["metric"], np.array(row["value"])))
-    return min(fault / 2 if row["metric"] in ("relative_size", "outline_overlap") else fault, 1.0)
+    return min(fault if row["metric"].endswith("_share") else fault / 2, 1.0)
 
 
 def _blamed(row: Row, measurement: Measurement) -> Finding:
@@ -147,22 +155,20 @@ def _shared_habits(habits: Table, measurement: Measurement) -> Iterator[Finding]
         if not len(rows) or metric == "outline_overlap":
             continue
         n = usual_rater(faults[0])
-        row = next(iter(rows.take(np.array([n]))))
-        if not np.minimum(faults[1][n], faults[2][n]) >= SHARED_FAULT or row["low"] < 1 < row["high"]:
+        row, least = row_at(rows, n), SHARED_FAULT
+        if metric == "rating_score":
+            least = 1 - measurement.options[KAPPA]
+        if not np.minimum(faults[1][n], faults[2][n]) >= least or row["low"] < 1 < row["high"]:
             continue
-        if len(rows) == 1:
-            words = _words(row, measurement, row["rater"])
-            kind, advice = wording.kind, wording.advice.format(**words)
-            evidence, raters = f"{metric} {_figure(row)}", (row["rater"],)
-        else:
-            words = _words(row, measurement, "Even a good rater of this team")
-            kind, advice = (
-                f"team_{wording.kind}",
-                "Training one rater will not help: check the guideline, and the standard.",
-            )
-            evidence, raters = f"{metric} {_figure(row)} for {row['rater']}", ()  # type: ignore[assignment]
+        alone = len(rows) == 1
+        words = _words(row, measurement, row["rater"] if alone else "Even one of the better raters")
         yield Finding(
-            kind.format(**words), wording.sentence.format(**words), evidence, advice, _weight(row), raters
+            ("" if alone else "team_") + wording.kind.format(**words),
+            wording.sentence.format(**words),
+            f"{metric} {_figure(row)}" + ("" if alone else f" for {row['rater']}"),
+            wording.advice.format(**words) if alone else EVERYONE,
+            _weight(row),
+            (row["rater"],) * alone,
         )
 
 
@@ -172,11 +178,11 @@ def _inconsistent(measurement: Measurement) -> Iterator[Finding]:
     for metric, option in REPEATS.items():
         rows = rows_of(measurement, metric, raters=1)
         rows = rows.take((rows["region"] != "ring") & np.isfinite(rows["error"].astype(float)))
-        if not len(rows) or (metric == "alpha" and "objects" not in measurement.overview.analyses):
+        if not len(rows):
             continue
         value, usual = rows["value"], usual_rater(-rows["value"])
         variance = np.fmax(rows["error"] ** 2, np.abs(value * (1 - value)) / np.maximum(rows["trials"], 1))
-        tests, blocks = 4 * len(REPEATS) * len(rows), np.minimum(rows["blocks"], rows["blocks"][usual])
+        tests, blocks = 3 * len(REPEATS) * len(rows), np.minimum(rows["blocks"], rows["blocks"][usual])
         margin = critical_t(tests, blocks) * np.sqrt(variance + variance[usual])
         below = surely_below(rows, measurement.options[option])
         alone = len(measurement.overview.raters) == 1
@@ -189,16 +195,16 @@ def _inconsistent(measurement: Measurement) -> Iterator[Finding]:
                     f"{who} labels the same images differently from one round to the next.",
                     f"{metric} between {who}'s rounds {with_interval(row)}"
                     + ("" if alone else f"; a good rater here has {value[usual]:.2f}"),
-                    f"These are slips, not a different reading of the rules. Have {who}'s work checked.",
+                    f"Ask {who} whether the rules changed in between. If not, have their work checked.",
                     min((1 - row["value"]) / 3, 1.0),
                     row["raters"],
                 )
         if below[usual] and not alone and () not in named:
             named.add(())
-            row = next(iter(rows.take(np.array([usual]))))
+            row = row_at(rows, usual)
             yield Finding(
                 "team_inconsistent",
-                "Even a good rater of this team labels the same images differently the second time.",
+                "Even one of the better raters labels the same images differently the second time.",
                 f"{metric} between {row['raters'][0]}'s rounds {with_interval(row)}",
                 "The task is ambiguous, or the tool too coarse. Mend that before training anyone.",
                 min((1 - row["value"]) / 2, 1.0),

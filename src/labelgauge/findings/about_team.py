@@ -30,7 +30,7 @@ KAPPAS = (("kappa_between", 2, ""), ("kappa_standard", 1, "_standard"), ("kappa_
 REASONS = {
     "unmatched_absent": (
         "different_objects",
-        "Raters pick different objects: at {share} of unmatched shapes, the other has nothing.",
+        "Raters pick different objects: {share} of unmatched shapes lie where the other drew nothing.",
         "Say in the guideline what must be labelled and what not, with borderline examples.",
     ),
     "unmatched_pieces": (
@@ -88,7 +88,7 @@ def _unmatched(measurement: Measurement, *, blamed: bool) -> Iterator[Finding]:
             yield Finding(
                 kind,
                 sentence.format(share=percent(row["value"]), threshold=measurement.options["threshold"]),
-                f"{metric} {with_interval(row, share=True)}, of the {unmatched} with no match",
+                f"{metric} {with_interval(row, share=True)}; {unmatched} of all shapes have no match",
                 advice,
                 row["value"] * (1 - found["value"]),
             )

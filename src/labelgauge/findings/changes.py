@@ -20,18 +20,12 @@ _AGREEMENT = (
     *("l_score", "c_score", "label_set", "rater_score", "outline_overlap", "surface_dice"),
 )
 _FAULTS = (
-    "missed_",
-    "extra_",
-    "misnamed_",
-    "split_",
-    "merged_",
-    "outline_offset",
-    "mean_distance",
-    "hausdorff",
+    *("missed_", "extra_", "misnamed_", "split_", "merged_"),
+    *("outline_offset", "mean_distance", "hausdorff"),
 )
 _DISTANCES = ("mean_distance", "hausdorff", "surface_dice")
 _OF_PIXELS = ("kappa", "fleiss", "outline_offset", "outside_ring", "relative_area", *_DISTANCES)
-_SCORES = (*SHARES, "outline_overlap", "relative_size")
+_SCORES = (*SHARES, "rating_score", "outline_overlap", "relative_size")
 _COUNTS = ("units", "lone_units")
 
 Key = tuple[Any, ...]
@@ -118,7 +112,7 @@ def _conditions(row: Row, measurement: Measurement) -> dict[str, Any]:
     metric, overview, found = row["metric"], measurement.overview, {}
     matched, options = "objects" in overview.analyses, []
     if metric.startswith(("rating_", "matched_")) or not (overview.shapes or overview.masks):
-        options += ["scale", "order"] * metric.endswith("alpha")
+        options += ["scale", "order"] * metric.endswith(("alpha", "score"))
     elif metric.startswith(_OF_PIXELS) or not matched:
         found["the raster rule"] = overview.settled.get("raster") if overview.shapes else None
     else:
@@ -136,7 +130,8 @@ def _conditions(row: Row, measurement: Measurement) -> dict[str, Any]:
         options += ["tolerance"] * metric.startswith("surface_dice")
     if metric in (*_SCORES, "relative_area"):
         found["the reference"] = "the standard" if overview.has_standard else "the other raters"
-        found["what is counted"] = "objects" if matched and metric in _SCORES else "pixels"
+        if metric != "rating_score":
+            found["what is counted"] = "objects" if matched and metric in _SCORES else "pixels"
     if metric in ("kappa_overall", "l_score", "matched_between") and not row["raters"]:
         found["the number of labellings"] = sum(map(len, overview.rounds.values()))
     if metric in ("kappa_between", "kappa_standard") and row["round"] is None:  # of what all rounds marked

@@ -68,17 +68,13 @@ def _confused(cells: Table, context: Context) -> Table:
             break
         confused |= new
 
-    share, blocks = ratio(amount, everything), np.full(len(member), len(np.unique(slips["block"])))
+    share, blocks = (
+        ratio(amount, everything),
+        np.full(len(member), np.count_nonzero(np.bincount(slips["block"]))),
+    )
     error = ratio(np.sqrt(_scatter(slips, pair, share) * ratio(blocks, blocks - 1)), everything)
     (low, high), (floor, ceiling) = interval(share, error, blocks, SHARE), wilson(share, everything)
-    columns = (
-        context.classes(a),
-        context.classes(b),
-        None,
-        share,
-        np.fmin(low, floor),
-        np.fmax(high, ceiling),
-    )
+    columns = *map(context.classes, (a, b)), None, share, np.fmin(low, floor), np.fmax(high, ceiling)
     return Table(dict(zip(COLUMNS, (*columns, chance.max(axis=0), rate, images), strict=True))).take(confused)
 
 

@@ -1,5 +1,6 @@
 """Which raters stand out from their team, beyond chance and by enough to matter."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,7 @@ HABITS = {
     "merged_share": Habit(0.03, mirror="split_share", mirrored=2.5),
     "relative_size": Habit(0.07, 1),
     "outline_overlap": Habit(0.015, 1.15),
+    "rating_score": Habit(0.05),
 }
 COLUMNS = ("metric", "rater", "basis", "value", "low", "high", "usual", "excess", "error", "stands_out")
 
@@ -48,7 +50,7 @@ def fault_of(metric: str, value: Floats) -> Floats:
     """A habit's figure, turned so that 0 is faultless and more is worse."""
     if metric == "relative_size":
         return np.abs(np.log(np.maximum(value, 1e-9)))
-    return 1 - value if metric == "outline_overlap" else value
+    return 1 - value if metric in ("outline_overlap", "rating_score") else value
 
 
 def usual_rater(fault: Floats, *, quantile: float = 1 / 3) -> int:
@@ -56,15 +58,19 @@ def usual_rater(fault: Floats, *, quantile: float = 1 / 3) -> int:
     return int(np.argsort(fault, kind="stable")[int(max(np.isfinite(fault).sum() - 1, 0) * quantile)])
 
 
-def contrast_table(scores: Scores | None, context: Context) -> Table:
+def contrast_table(all_scores: Sequence[Scores], context: Context) -> Table:
     """Each habit of each rater beside the usual rater's, paired on the images that they share."""
-    if scores is None:
-        return Table({name: [] for name in COLUMNS})
-    tables = {metric: _contrast(metric, scores, context) for metric in HABITS if metric in scores.estimates}
-    size, outline = tables["relative_size"], tables["outline_overlap"]
-    sized = size["stands_out"] & (outline["excess"] <= size["excess"])  # that alone spoils the overlap
-    tables["outline_overlap"] = outline.assign(stands_out=outline["stands_out"] & ~sized)
-    return Table.concat(list(tables.values()))
+    tables = {
+        metric: _contrast(metric, scores, context)
+        for metric in HABITS
+        for scores in all_scores
+        if metric in scores.estimates
+    }
+    if "relative_size" in tables:
+        size, outline = tables["relative_size"], tables["outline_overlap"]
+        sized = size["stands_out"] & (outline["excess"] <= size["excess"])  # that alone spoils the overlap
+        tables["outline_overlap"] = outline.assign(stands_out=outline["stands_out"] & ~sized)
+    return Table.concat(list(tables.values()) or [Table({name: [] for name in COLUMNS})])
 
 
 def rater_table(scores: Scores | None, contrasts: Table, context: Context, *, objects_matched: bool) -> Table:
@@ -75,14 +81,14 @@ def rater_table(scores: Scores | None, contrasts: Table, context: Context, *, ob
     columns |= {"basis": np.full(count, None), "images": np.zeros(count, np.int64)}
     level = np.full(count, LEVELS.index("not ranked"))
     if scores is not None:
-        score, own = scores.estimates["rater_score"], scores.rater
+        score, own = next(iter(scores.estimates.values())), scores.rater
         low, high = score.interval()
         known = {"score": score.value, "low": low, "high": high, "images": scores.images}
         known["basis"] = _bases(scores, context)
         known |= {
             metric.removesuffix("_share").removeprefix("relative_").removeprefix("outline_"): estimate.value
             for metric, estimate in scores.estimates.items()
-            if metric in HABITS
+            if metric in HABITS and estimate is not score
         }
         for name, values in known.items():
             columns.setdefault(name, np.full(count, np.nan))[own] = values
@@ -110,7 +116,7 @@ def _contrast(metric: str, scores: Scores, context: Context) -> Table:
     excess = fault - np.maximum(fault[usual], _explained(metric, scores))
     if metric == "relative_size":
         excess, error = np.abs(np.log(value / value[usual])), ratio(error, np.minimum(value, value[usual]))
-    tests = (len(HABITS) + 1) * count  # size can stray either way
+    tests = count * (2 if metric == "rating_score" else len(HABITS))  # size can stray either way
     stands_out: Bools = (
         (excess > critical_t(tests, blocks) * error)
         & (excess >= habit.least)
@@ -118,19 +124,8 @@ def _contrast(metric: str, scores: Scores, context: Context) -> Table:
     )
     low, high = estimate.interval()
     names = objects(list(context.study.raters))[scores.rater]
-    columns = (
-        metric,
-        names,
-        _bases(scores, context),
-        value,
-        low,
-        high,
-        value[usual],
-        excess,
-        error,
-        stands_out,
-    )
-    return Table(dict(zip(COLUMNS, columns, strict=True)))
+    columns = metric, names, _bases(scores, context), value, low, high, value[usual], excess, error
+    return Table(dict(zip(COLUMNS, (*columns, stands_out), strict=True)))
 
 
 def _usual_raters(metric: str, fault: Floats, scores: Scores) -> Ints:
@@ -147,7 +142,7 @@ def _paired_error(scores: Scores, metric: str, usual: Ints) -> Floats:
     estimate = scores.estimates[metric]
     (figure, block, shift), error = estimate.shifts, estimate.error
     together = np.zeros(len(estimate))
-    for rater in np.unique(usual).tolist():
+    for rater in set(usual.tolist()):
         theirs = np.zeros(block.max(initial=0) + 1)
         theirs[block[figure == rater]] = shift[figure == rater]
         together += np.bincount(figure, shift * theirs[block], len(estimate)) * (usual == rater)
@@ -171,11 +166,8 @@ def _explained(metric: str, scores: Scores) -> Floats:
         explained += np.where(
             scores.by_standard, 0, scores.in_pairs * theirs + (1 - scores.in_pairs) * all_missed
         )
-    if (
-        metric in ("missed_share", "extra_share")
-        and "split_share" not in estimates
-        and "misnamed_share" in estimates
-    ):
+    classes_of_pixels = "misnamed_share" in estimates and "split_share" not in estimates
+    if classes_of_pixels and metric in ("missed_share", "extra_share"):
         explained += np.nan_to_num(estimates["misnamed_share"].value) / 5  # the rim of a misnamed region
     return explained
 

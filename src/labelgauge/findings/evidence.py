@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from labelgauge.arrays import Bools, Floats
+from labelgauge.arrays import Bools
 from labelgauge.findings.contrasts import critical_t
 from labelgauge.result.measurement import Measurement
 from labelgauge.statistics.estimate import wilson
@@ -39,17 +39,17 @@ def team_row(measurement: Measurement, metric: str) -> Row | None:
     return next(iter(rows_of(measurement, metric, raters=0)), None)
 
 
+def row_at(rows: Table, n: int) -> dict[str, Any]:
+    return next(iter(rows.take(slice(n, n + 1))))
+
+
 def middle_row(rows: Table) -> Row:
-    return next(iter(rows.take(np.argsort(rows["value"], kind="stable")[[(len(rows) - 1) // 2]])))
-
-
-def ceilings(rows: Table) -> Floats:
-    """The top of each row's interval, widened so that all of them hold together. NaN without an interval."""
-    top = rows["value"] + critical_t(len(rows), rows["blocks"]) * rows["error"]
-    counted = wilson(rows["value"], rows["trials"], 1 - 0.05 / max(len(rows), 1))[1]
-    ceiling: Floats = np.maximum(np.fmax(top, counted), rows["high"])
-    return ceiling
+    return row_at(rows, np.argsort(rows["value"], kind="stable")[(len(rows) - 1) // 2])
 
 
 def surely_below(rows: Table, limit: float) -> Bools:
-    return ceilings(rows) < limit
+    """Which intervals lie below a limit, even when they are widened so that all of them hold together."""
+    top = rows["value"] + critical_t(len(rows), rows["blocks"]) * rows["error"]
+    counted = wilson(rows["value"], rows["trials"], 1 - 0.05 / max(len(rows), 1))[1]
+    below: Bools = np.maximum(np.fmax(top, counted), rows["high"]) < limit
+    return below

@@ -1,6 +1,5 @@
 """--fail-under: a plain limit on a metric's lowest value, for a dataset's CI."""
 
-import difflib
 import math
 from collections.abc import Iterable
 
@@ -29,6 +28,8 @@ def missed_gates(measurement: Measurement) -> list[str]:
     for metric, limit in parse_gates(measurement.options["fail_under"]):
         rows = list(measurement.summary.where({"class": None}, metric=metric))
         if not rows:
+            import difflib
+
             close = difflib.get_close_matches(metric, set(measurement.summary["metric"]), 1)
             hint = f" Did you mean {close[0]}?" if close else ""
             missed.append(f"{metric} must reach {limit:g}, but this study has no such figure.{hint}")

@@ -63,9 +63,7 @@ def _described(spots: Table, votes: Table, study: Study) -> Table:
     starts = np.flatnonzero(starts_run(votes["image"]) | starts_run(votes["spot"]))
     stops = np.append(starts[1:], len(votes))
     vote, distinct = group(votes["labelling"], votes["said"], votes["odd"] * 1)
-    marks = np.random.default_rng(0).integers(
-        2**63, size=len(distinct)
-    )  # their sums tell sets of votes apart
+    marks = np.random.default_rng(0).integers(2**63, size=len(distinct))  # sums tell sets of votes apart
     fingerprint: Array = np.add.reduceat(marks[vote], starts) >> 8
     percent = np.where(spots["kind"] == Disagreement.LOOSE, spots["overlap"] * 100 + 1e-6, 0).astype(np.int64)
     story, examples = group(group(fingerprint)[0], spots["kind"], spots["label"], percent)

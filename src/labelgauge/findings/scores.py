@@ -46,6 +46,7 @@ class Scores:
     in_pairs: Floats
     """The share of their images on which one other rater is all there is to compare with."""
     estimates: dict[str, Estimate]
+    """The first is the score."""
 
     def figures(self, context: Context) -> Iterator[Figures]:
         columns = {"raters": context.raters(self.rater)}
@@ -54,7 +55,8 @@ class Scores:
 
 
 def score_raters(counts: Table, context: Context, *, objects: bool) -> Scores:
-    counts, team = _on_one_basis(counts, len(context.study.raters)), len(context.study.raters)
+    team = len(context.study.raters)
+    counts = on_one_basis(counts, team)
     jackknife = context.jackknife(counts, "rater")
     by_standard, images = counts["standard"][jackknife.member], jackknife.images
     share = jackknife.share if objects else jackknife.mean
@@ -77,6 +79,15 @@ def score_raters(counts: Table, context: Context, *, objects: bool) -> Scores:
     return Scores(counts["rater"][jackknife.member], by_standard, images, in_pairs, estimates)
 
 
+def score_answers(judged: Table, score: Estimate, context: Context) -> Scores:
+    """From the whole-image answers that were judged, on one basis, and each rater's score on them."""
+    jackknife = context.jackknife(judged, "rater")
+    raters = judged.take(jackknife.member)
+    return Scores(
+        raters["rater"], raters["standard"], jackknife.images, np.zeros(len(raters)), {"rating_score": score}
+    )
+
+
 def unmatched_figures(counts: Table, context: Context) -> Iterator[Figures]:
     """The team's shapes that find no match, by the reason."""
     jackknife, total = context.jackknife(counts), counts["absent"] + counts["pieces"] + counts["loose"]
@@ -85,9 +96,15 @@ def unmatched_figures(counts: Table, context: Context) -> Iterator[Figures]:
         yield Figures(f"unmatched_{reason}", estimate, "every shape has its match")
 
 
+def quantile(values: Floats, share: float) -> float:
+    """Of the values that are defined. NumPy's own takes 8 ms to import what it needs."""
+    ranked = np.sort(values[np.isfinite(values)])
+    return float(np.interp(share * (len(ranked) - 1), np.arange(len(ranked)), ranked))
+
+
 def _over_median(size: Estimate) -> Estimate:
     """Against the median rater, taken as given: their own error would spread over every rater's images."""
-    median = np.nanmedian(size.value)
+    median = quantile(size.value, 0.5)
     return Estimate(
         size.value / median,
         size.images._replace(value=size.images.value / median),
@@ -96,7 +113,8 @@ def _over_median(size: Estimate) -> Estimate:
     )
 
 
-def _on_one_basis(counts: Table, team: int) -> Table:
+def on_one_basis(counts: Table, team: int) -> Table:
+    """Each rater's rows against the standard, if there are enough of them, or else against the others."""
     if not counts["standard"].any():
         return counts
     rater = counts["rater"]

@@ -12,8 +12,6 @@ from labelgauge.result.measurement import Measurement
 from labelgauge.statistics.estimate import wilson
 from labelgauge.table import Table
 
-__all__ = ["Answer", "Status", "Verdict", "failing_rows", "judge", "judged_rows"]
-
 Status = Literal["pass", "fail", "undecided"]
 
 

@@ -7,8 +7,7 @@ import numpy as np
 
 from labelgauge.arrays import Array, Floats, Ints, group, objects, starts_run, sums
 from labelgauge.inference.periods import Timeline, as_text
-from labelgauge.inference.readings import LEVEL
-from labelgauge.inference.scores import Scores
+from labelgauge.inference.scores import LEVEL, Scores
 from labelgauge.statistics.control_chart import FIRST_BASELINE, Alarm, Chart, control_chart
 from labelgauge.statistics.shifts import Spans, judge_shifts
 from labelgauge.table import Table

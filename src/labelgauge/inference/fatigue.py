@@ -8,8 +8,7 @@ import numpy as np
 
 from labelgauge.arrays import Array, Bools, group, objects, sums
 from labelgauge.inference.periods import Timeline
-from labelgauge.inference.readings import LEVEL
-from labelgauge.inference.scores import Scores, rows_where
+from labelgauge.inference.scores import LEVEL, Scores, rows_where
 from labelgauge.statistics.significance import holm
 from labelgauge.statistics.slopes import Slopes, slopes
 from labelgauge.table import Table
@@ -61,6 +60,7 @@ class Fatigue:
         fit, longest = self._fit(points, "value"), np.zeros(len(self._raters))
         np.maximum.at(longest, points["rater"], points["hours"])
         against_peers, shown = name == AGREEMENT and self._scores.has_peers, fit.p < LEVEL
+        due_to_peers = shown & (against_peers and shown.any() and self._due_to_peers(points, fit))
         return Table(
             {
                 "rater": self._raters,
@@ -74,10 +74,8 @@ class Fatigue:
                 "longest_minutes": longest * 60,
                 "score": self._scores.name if name == AGREEMENT else name,
                 "against_peers": against_peers,
-                "due_to_peers": against_peers
-                and shown.any().item()
-                and shown & self._due_to_peers(points, fit),
-                "recurs": shown.any().item() and shown & self._recurs(points, fit),
+                "due_to_peers": due_to_peers,
+                "recurs": shown & (shown.any() and self._recurs(points, fit)),
             }
         )
 

@@ -33,11 +33,10 @@ def compare_raters(table: TableLike, *, paired: bool = True) -> Table:
     def trials() -> Iterator[Trial]:
         for family, members in _families(values.rows()).items():
             samples = _by_rater(values, members)
-            for name, sample, other_name, other in (_every_two if len(samples) <= FEW else _each_and_others)(
-                samples
-            ):
+            few = len(samples) <= FEW
+            for name, sample, other_name, other in _every_two(samples) if few else _each_and_others(samples):
                 outcome = _difference(sample, other, paired=paired)
-                raters = (name, other_name) if len(samples) <= FEW else (name,)
+                raters = (name, other_name) if few else (name,)
                 if outcome.n_first:
                     yield Trial(family._replace(raters=raters), name, other_name, paired, outcome)
 

@@ -6,15 +6,16 @@ import numpy as np
 
 from labelgauge.arrays import Floats, Ints
 from labelgauge.errors import counted
-from labelgauge.findings.verdict import judge, judged_rows
+from labelgauge.findings.questions import judged_rows
+from labelgauge.findings.verdict import judge
 from labelgauge.result.measurement import Measurement
 from labelgauge.statistics.estimate import COEFFICIENT, FEWEST_BLOCKS, SHARE, interval, wilson
-from labelgauge.statistics.student import t_p_value
+from labelgauge.statistics.student import t_p_value, t_quantile
 from labelgauge.table import Table
 
 LARGEST_GROWTH = 100
 """A forecast for a study more than so many times as large would be guesswork."""
-ROUND_NUMBERS = np.unique(np.outer(10 ** np.arange(8), [*range(1, 20), *range(20, 100, 5)]))
+ROUND_NUMBERS = np.append(range(1, 10), np.outer(10 ** np.arange(8), [*range(10, 20), *range(20, 100, 5)]))
 MOST_FIGURES = 8
 """Only the figures that are nearest to failing are forecast."""
 _COUNTS = np.array([*range(13), 15, 20, 30, 50, 100, 1000])
@@ -75,7 +76,8 @@ def _chances(row: dict[str, Any], growth: Floats) -> tuple[Floats, Floats]:
     error, blocks = row["error"], _rounded(row["blocks"] * growth)
     # A decision is near only when the value is near the limit, so the interval is taken from there.
     low, high = interval(np.full(len(growth), limit), error / np.sqrt(growth), blocks, scale)
-    above, below = limit - low, high - limit
+    margin = t_quantile(0.95, blocks - 1) * error / np.sqrt(growth)  # which the scale's ends would cut short
+    above, below = np.fmax(limit - low, margin), np.fmax(high - limit, margin)
     if trials is not None:
         floor, ceiling = wilson(limit, trials * growth)
         above, below = np.fmax(above, ceiling - limit), np.fmax(below, limit - floor)
@@ -104,8 +106,9 @@ def _reading(row: dict[str, Any], *, forecast: bool) -> str:
         return f"No forecast: it takes {FEWEST_BLOCKS} images, or groups of them, to see the scatter."
     if even is None:
         return "More images would hardly decide it: the figure is too near its limit, or too rare."
-    then = "" if likely is None else f"; with {likely:,}, a chance of 4 in 5"
+    chance = "a chance of 4 in 5" if likely == even else "an even chance"
+    then = "" if likely in (None, even) else f"; with {likely:,}, a chance of 4 in 5"
     return (
         f"It leans to a {row['leans']}. With about {counted(even, 'more image')} like these "
-        f"there is an even chance of a decision{then}."
+        f"there is {chance} of a decision{then}."
     )

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from labelgauge.inference.per_image import Figure
+from labelgauge.inference.scores import LEVEL
 from labelgauge.statistics.estimate import FEWEST_BLOCKS
 from labelgauge.statistics.significance import Outcome, holm
 from labelgauge.table import Table
 
-LEVEL = 0.05
 DIFFERENCE = "first less second"
 COLUMNS = (
     *("test", *Figure._fields, "first", "second", "statistic", "value", "low", "high", "p", "p_holm"),

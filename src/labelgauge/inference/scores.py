@@ -7,6 +7,9 @@ import numpy as np
 from labelgauge.arrays import Bools, Ints, group, ratio, sums
 from labelgauge.table import Table
 
+LEVEL = 0.05
+"""Of every test of significance."""
+
 
 class Agreement(NamedTuple):
     """How far first rounds agree on each image. Tables have `agreed` of `drawn`, whose ratio is the score."""

@@ -85,10 +85,8 @@ def places_on_scale(answers: Answers, study: Study, options: KindOptions) -> tup
         best = int(known.sum(axis=1).argmax())
         if known[best].all():
             places[own] = scales[best, own]
-        elif len(np.unique(rows["answer"][own])) <= 2 and not known.any():
-            places[own] = (
-                rows["answer"][own] == rows["answer"][own[0]]
-            )  # two answers agree alike on any scale
+        elif len(np.unique(rows["answer"][own])) <= 2 and not known.any():  # two agree alike on any scale
+            places[own] = rows["answer"][own] == rows["answer"][own[0]]
         elif known.any() or len(answers.questions) == 1:
             raise _off_the_scale(answers, own[~known[best]], study, options)
         else:

@@ -34,7 +34,7 @@ def in_blocks(rows: Table) -> Iterator[Table]:
     """The rows of a few first raters at a time, since pairs of raters can be very many."""
     sizes = np.bincount(rows["first"] - NOBODY)
     block = ((np.cumsum(sizes) - sizes) // ROWS_AT_ONCE)[rows["first"] - NOBODY]
-    return (rows.take(block == n) for n in np.unique(block))
+    return (rows.take(block == n) for n in np.flatnonzero(np.bincount(block)))
 
 
 def units(rows: Table, raters: int, *, all_trials: bool) -> Table:

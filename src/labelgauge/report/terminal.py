@@ -10,13 +10,13 @@ from labelgauge.errors import counted
 from labelgauge.findings.contrasts import LEVELS
 from labelgauge.findings.finding import Finding
 from labelgauge.findings.verdict import Verdict
-from labelgauge.report.terminal_figures import MARGIN, other_figures, questions, slices
+from labelgauge.report.terminal_figures import MARGIN, forecast, other_figures, questions, slices
 from labelgauge.report.terminal_layout import Page, Screen, fitted, name, number
 from labelgauge.result.measurement import Measurement
 
 HEIGHT = 33
 """The command adds two lines of its own."""
-FEWEST_FINDINGS, MOST_FINDINGS = 3, 6
+FEWEST_FINDINGS, MOST_FINDINGS = 3, 5
 MOST_NOTES, MOST_WARNINGS = 3, 4
 BANNERS = {"pass": "bold reverse green", "fail": "bold reverse red", "undecided": "bold reverse yellow"}
 
@@ -33,10 +33,14 @@ def _lines(measurement: Measurement, verdict: Verdict, findings: Sequence[Findin
         *page.hang(banner, (verdict.sentence, "bold"), indent=max(MARGIN, banner.cell_len + 1)),
         Text(),
         *questions(measurement, verdict, page),
-        *other_figures(measurement, page),
-        *slices(measurement, verdict, page),
     ]
-    below = [*_levels(measurement, page), *_first_images(measurement, page)]
+    below = [
+        *forecast(measurement, verdict, page),
+        *_levels(measurement, page),
+        *_first_images(measurement, page),
+        *slices(measurement, verdict, page),
+        *other_figures(measurement, page),
+    ]
     below += _some("Warning", measurement.warnings, MOST_WARNINGS, "yellow", page)
     middle = _findings(findings, HEIGHT - len(above) - len(below) - 2, page)
     return [*above, *(line for part in (middle, below) if part for line in (Text(), *part))]
@@ -46,9 +50,8 @@ def _what_was_read(measurement: Measurement, page: Page) -> list[Text]:
     overview = measurement.overview
     rounds = max(map(len, overview.rounds.values()), default=1)
     who = counted(len(overview.raters), "rater")
-    who += f" in {'up to ' * (len(set(map(len, overview.rounds.values()))) > 1)}{rounds} rounds" * (
-        rounds > 1
-    )
+    if rounds > 1:
+        who += f" in {'up to ' * any(len(own) < rounds for own in overview.rounds.values())}{rounds} rounds"
     amounts = {"shape": overview.shapes, "mask": overview.masks, "answer": overview.tags}
     what = " and ".join(counted(count, noun) for noun, count in amounts.items() if count) or "no shapes"
     what += f" of {counted(len(overview.classes), 'class', 'classes')}" * bool(overview.classes)
@@ -66,7 +69,7 @@ def _some(label: str, texts: Sequence[str], most: int, style: str, page: Page) -
 
 
 def _findings(findings: Sequence[Finding], room: int, page: Page) -> list[Text]:
-    """As many as fit, and with their evidence if that fits too."""
+    """As many as fit, and with their evidence if they are few and that fits too."""
 
     def written(count: int, *, evidence: bool) -> list[Text]:
         lines = []
@@ -81,7 +84,7 @@ def _findings(findings: Sequence[Finding], room: int, page: Page) -> list[Text]:
         return lines
 
     most = min(len(findings), MOST_FINDINGS)
-    if len(lines := written(most, evidence=True)) <= room:
+    if most <= FEWEST_FINDINGS and len(lines := written(most, evidence=True)) <= room:
         return lines
     while len(lines := written(most, evidence=False)) > room and most > FEWEST_FINDINGS:
         most -= 1
@@ -89,13 +92,13 @@ def _findings(findings: Sequence[Finding], room: int, page: Page) -> list[Text]:
 
 
 def _levels(measurement: Measurement, page: Page) -> list[Text]:
-    """The raters by level, with their scores. At the bottom level, the worst come first."""
+    """The raters by level, with their scores. At the two lower levels, the worst come first."""
     if (raters := measurement.tables.get("raters")) is None:
         return []
     groups = {level: rows for level in LEVELS[:-1] if len(rows := raters.where(level=level))}
     listings = {}
     for level, rows in groups.items():
-        shown = rows.take(slice(None, None, -1 if level == "needs review" else 1)).take(slice(12))
+        shown = rows.take(slice(None, None, -1 if level in LEVELS[2:] else 1)).take(slice(12))
         items = [f"{name(row['rater'])} {number(row['score'])}" for row in shown]
         listings[level] = f"{level}: " + fitted(items, page.width - MARGIN - len(level) - 2, total=len(rows))
     texts = list(listings.values())

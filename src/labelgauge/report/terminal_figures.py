@@ -1,6 +1,7 @@
 """The figures on the screen: those that decide the verdict, and the few others that matter."""
 
 import numpy as np
+from rich.cells import cell_len
 from rich.text import Text
 
 from labelgauge.findings.evidence import Row, middle_row, rows_of, team_row
@@ -8,7 +9,8 @@ from labelgauge.findings.verdict import Answer, Verdict
 from labelgauge.report.terminal_layout import Page, fitted, name, number, span, subject
 from labelgauge.result.measurement import Measurement
 
-MARGIN = 12
+MARGIN, INDENT = 12, 7
+"""Where text begins beside a label; and where a question does, beside its mark."""
 TENTATIVE = 0.667
 WIDE, NARROW = 96, 72
 MOST_PROPERTIES = 3
@@ -20,29 +22,34 @@ def questions(measurement: Measurement, verdict: Verdict, page: Page) -> list[Te
     if not verdict.answers:
         return []
     asked = max(len(answer.question) for answer in verdict.answers)
-    heading = f"{'':<{8 + asked}} value  {'95% interval':<14}needs  "
+    spans = max(len(text) for text in ("95% interval", *(span(each.worst) for each in verdict.answers)))
+    heading = f"{'':<{INDENT + asked}} value  {'95% interval':<{spans}} needs  "
     lines = [Text(heading + "deciding figure" * (page.width >= WIDE), "dim")] if page.width >= NARROW else []
     for answer in verdict.answers:
-        row, mark = answer.worst, Text(*MARKS[answer.status])
+        row, mark, about = answer.worst, Text(*MARKS[answer.status]), _about(measurement, answer)
         value, limit = _beside_limit(row["value"], row["limit"]), number(row["limit"])
-        about = (_about(measurement, answer), "dim")
         if page.width < NARROW:
-            lines += page.hang(mark, answer.question, indent=8)
-            lines += page.hang("", f"{value} ({span(row)}), needs {limit}; ", about, indent=8)
+            lines += page.hang(mark, answer.question, indent=INDENT)
+            lines += page.hang("", f"{value} ({span(row)}), needs {limit}; ", (about, "dim"), indent=INDENT)
             continue
-        figures = f"{answer.question:<{asked}} {value:>5}  {span(row):<13} {limit:>5}"
-        line = Text.assemble(mark, " " * (8 - mark.cell_len), figures)
-        if page.width >= WIDE and len(about[0]) <= 2 * (page.width - len(heading)) - 8:
-            lines += page.hang(line, about, indent=len(heading))
+        figures = f"{answer.question:<{asked}} {value:>5}  {span(row):<{spans}} {limit:>5}"
+        line = Text.assemble(mark, " " * (INDENT - mark.cell_len), figures)
+        if page.width >= WIDE and cell_len(about) <= page.width - len(heading):
+            lines += page.hang(line, (about, "dim"), indent=len(heading))
         else:
-            lines += [line, *page.hang("", about, indent=10)]
-    if verdict.status == "undecided" and len(needed := measurement.tables.get("images_needed", ())):
-        # One question that fails decides the study, but a pass takes all of them.
-        doubtful = [row for row in needed if row["leans"] == "fail"]
-        pick = min if doubtful else max
-        row = pick(doubtful or needed, key=lambda row: row["more_for_even_chance"] or np.inf)
-        lines += page.hang("To decide", f"{row['question']} {row['reading']}", indent=MARGIN)
+            lines += [line, *page.hang("", (about, "dim"), indent=INDENT + 2)]
     return lines
+
+
+def forecast(measurement: Measurement, verdict: Verdict, page: Page) -> list[Text]:
+    """One question that fails decides the study, but a pass takes all of them."""
+    if verdict.status != "undecided" or not (needed := measurement.tables.get("images_needed")):
+        return []
+    doubtful = [row for row in needed if row["leans"] == "fail"]
+    pick = min if doubtful else max
+    row = pick(doubtful or needed, key=lambda row: row["more_for_even_chance"] or np.inf)
+    which = f"{row['question']} " * (len(verdict.answers) > 1)
+    return page.hang("To decide", which + row["reading"], indent=MARGIN)
 
 
 def other_figures(measurement: Measurement, page: Page) -> list[Text]:
@@ -82,7 +89,7 @@ def other_figures(measurement: Measurement, page: Page) -> list[Text]:
             if pairs := next(filter(len, kinds), None):
                 row = middle_row(pairs)
                 parts.append(f"{row['metric']} {number(row['value'])}{ending}")
-    return page.hang("Also", ("; ".join(parts), "dim"), indent=8) if parts else []
+    return page.hang("Also", ("; ".join(parts), "dim"), indent=MARGIN) if parts else []
 
 
 def slices(measurement: Measurement, verdict: Verdict, page: Page) -> list[Text]:
@@ -100,9 +107,8 @@ def slices(measurement: Measurement, verdict: Verdict, page: Page) -> list[Text]
         shown = rows.take(np.argsort(rows["value"], kind="stable")[:12])
         items = [f"{name(row['slice'])} {number(row['value'])} ({span(row)})" for row in shown]
         head = f"{name(by)} ({about}): "
-        lines += page.hang(
-            "By", head + fitted(items, 2 * page.width - 30 - len(head), total=len(rows)), indent=8
-        )
+        text = head + fitted(items, 2 * (page.width - MARGIN) - 14 - len(head), total=len(rows))
+        lines += page.hang("By", text, indent=MARGIN)
     return lines
 
 
@@ -114,10 +120,11 @@ def _beside_limit(value: float | None, limit: float) -> str:
 
 def _about(measurement: Measurement, answer: Answer) -> str:
     row: Row = answer.worst
-    metric = "kappa" if row["metric"].startswith("kappa_") else row["metric"]
+    metric = "kappa" if "kappa_" in row["metric"] else row["metric"]
     parts = [metric, *subject(row)]
     if row["value"] is None:
-        return f"{', '.join(parts)} is undefined: {row['note']}"
+        whose = f" for {', '.join(parts[1:])}" * (len(parts) > 1)
+        return f"{metric} is undefined{whose}: {row['note']}"
     if metric.endswith("alpha") and TENTATIVE <= row["value"] < row["limit"]:
         parts[0] = f"tentative {metric}"
     if answer.name == "naming" and (same := team_row(measurement, "class_agreement")):

@@ -46,7 +46,7 @@ class Alerts:
         for rater, rows in alarms.items():
             if len(rows) > self._alarms.get(rater, 0):
                 self._alarms[rater] = len(rows)
-                yield Alert("drift", rater, "Drift at {image}: {reading}".format_map(rows[-1]))
+                yield Alert("drift", rater, rows[-1]["reading"])
 
 
 def _missed(result: Result) -> Iterator[Alert]:

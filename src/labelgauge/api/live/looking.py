@@ -45,11 +45,8 @@ class _WalkerAround(Walker):
 
     def entries(self, folder: str) -> dict[str, "os.DirEntry[str]"]:
         entries = super().entries(folder)
-        if (
-            self._output
-            and (name := self._output.name) in entries
-            and Path(folder, name).resolve() == self._output
-        ):
+        name = self._output.name if self._output else ""
+        if name in entries and Path(folder, name).resolve() == self._output:
             del entries[name]
         return entries
 

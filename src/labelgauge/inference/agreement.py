@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from labelgauge.arrays import Ints, ratio, sums
+from labelgauge.arrays import Bools, Ints, ratio, sums
+from labelgauge.findings.scores import quantile
 from labelgauge.inference.scores import Agreement, by_block, rows_where
-from labelgauge.objects.matching import first_rounds
 from labelgauge.result.counts import Counts
 from labelgauge.study import Study
 from labelgauge.table import Table
@@ -14,10 +14,10 @@ _NOTHING = Table(
 )
 
 
-def agreement_of(counts: dict[str, Counts], study: Study) -> Agreement:
+def agreement_of(counts: dict[str, Counts], study: Study, first_rounds: Bools) -> Agreement:
     """Twice what both gave the same class, over all that the two drew. Pixels come before objects."""
     if "differences" in counts.get("pixels", {}):
-        return _of_pixels(counts["pixels"]["differences"], study)
+        return _of_pixels(counts["pixels"]["differences"], study, first_rounds)
     return _of_objects(counts.get("objects", {}))
 
 
@@ -29,16 +29,16 @@ def granularities(counts: dict[str, Counts], block_of: Ints | None) -> dict[str,
     for metric in ("count_granularity", "size_granularity"):
         pooled = ratio(sums(rater, members[metric], 0), sums(rater, around, 0))
         if np.isfinite(pooled).any():
-            value = ratio(members[metric], around * np.nanmedian(pooled))
+            value = ratio(members[metric], around * quantile(pooled, 0.5))
             table = Table({"image": members["image"], "rater": rater, "value": value})
             tables[metric] = by_block(rows_where(table, around > 0), block_of)
     return tables
 
 
-def _of_pixels(differences: Table, study: Study) -> Agreement:
+def _of_pixels(differences: Table, study: Study, first_rounds: Bools) -> Agreement:
     width, coverage, image = len(study.labellings), study.coverage, differences["image"]
     keys = coverage.image * width + coverage.labelling
-    speaks = first_rounds(study) | (study.rater_of[coverage.labelling] == len(study.raters))
+    speaks = first_rounds | (study.rater_of[coverage.labelling] == len(study.raters))
     one, other = (keys.searchsorted(image * width + differences[side]) for side in ("first", "second"))
     wanted = speaks[one] & speaks[other]
     first, second = study.rater_of[differences["first"]], study.rater_of[differences["second"]]
