@@ -46,9 +46,12 @@ def main() -> None:
         sys.exit(BAD_INPUT)
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
-    except BrokenPipeError:  # the reader has seen enough, and Python would say so again on the way out
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(PIPE_CLOSED)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or flushing it would fail again
+        if isinstance(error, BrokenPipeError):
+            sys.exit(PIPE_CLOSED)
+        complain(f"{error.filename or 'The output'}: {error.strerror or error}.")
+        sys.exit(BAD_INPUT)
     finally:
         gc.freeze()  # nothing is worth collecting on the way out
 

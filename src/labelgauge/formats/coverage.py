@@ -20,6 +20,15 @@ def seen_pages(pages: Pages, shape_page: Ints, context: Context) -> Bools:
     seen: Bools = pages.labelling >= 0
     doubtful = seen & pages.column("maybe_unseen", bool) & ~pages.column("tags").astype(bool)
     doubtful[shape_page] = False
+    if (
+        context.options.no_shapes is None
+        and (unopened := _unopened_in_standard(pages, shape_page, doubtful)).any()
+    ):
+        context.notes.append(
+            f"The standard is empty on {counted(int(unopened.sum()), 'image')}, many drawn on by "
+            "every rater, so it counts as not covering them; see --no-shapes."
+        )
+        seen, doubtful = seen & ~unopened, doubtful & ~unopened
     if not doubtful.any():
         return seen
     images = counted(len(np.unique(pages.image[doubtful])), "image")
@@ -31,6 +40,23 @@ def seen_pages(pages: Pages, shape_page: Ints, context: Context) -> Bools:
         f"Where a rater has no shapes ({images}), the image counts as empty; see --no-shapes."
     )
     return seen
+
+
+def _unopened_in_standard(pages: Pages, shape_page: Ints, empty: Bools) -> Bools:
+    """The standard's empty pages, if it was plainly made for only some of the images that its file lists."""
+    standard = (pages.labelling == len(pages.labellings) - 1) & pages.labellings[-1].is_standard
+    if not (standard & empty).any():
+        return standard & empty
+    raters = (pages.labelling >= 0) & ~standard
+    drawn = np.bincount(shape_page, minlength=len(raters)) > 0
+    had, drew = (
+        np.bincount(pages.image[rows], minlength=len(pages.images)) for rows in (raters, raters & drawn)
+    )
+    contradicted = np.count_nonzero(standard & empty & ((drew == had) & (had > 1))[pages.image])
+    unopened: Bools = (
+        standard & empty & (contradicted > max(np.count_nonzero(standard & drawn) / 2, FEW_IMAGES))
+    )
+    return unopened
 
 
 def assumed_empty(pages: Pages, sources: list[Source], context: Context) -> Coverage:

@@ -40,7 +40,7 @@ def read(content: Content, options: ReadOptions) -> Labels:
         each.text == "tag" for each in root.iterfind("meta//label/type")
     ):
         for page in labels.pages:  # where tags are in use, giving none is an answer too
-            if not page.tags and (page.shapes or options.no_shapes == "empty"):
+            if not page.tags and (page.shapes or options.no_shapes != "unlabelled"):
                 page.tags = {"": NO_CHOICE}
     if content.text.count("<attribute name") > sum(len(tag) for tag in root.iter("tag")):
         labels.notes.append("The attributes of shapes are not compared.")

@@ -10,6 +10,7 @@ from typing import Any
 from labelgauge.errors import InputError
 from labelgauge.formats.contract import Labels
 from labelgauge.formats.files import File, split_suffix
+from labelgauge.formats.registry import PHOTO_SUFFIXES
 from labelgauge.formats.walk import Walker, is_pattern
 
 Location = str | os.PathLike[str] | Mapping[Any, Any]
@@ -117,12 +118,20 @@ def expand(location: Location, rater: str | None, round: str | None, *, walker: 
     if (rater and "{rater}" in path) or (round and "{round}" in path):
         raise InputError(f"{path!r} takes names from the files, so it needs none in front. Keep one of them.")
     sources: dict[tuple[str | None, str | None], Source] = {}
-    for match, values in matches:
+    for match, values in _without_photos(matches) if "{rater}" in Path(path).name else matches:
         who = values.get("rater", rater), values.get("round", round)
         if who not in sources:
             sources[who] = Source(path, *who, names_images="image" in values)
         sources[who].files += walker.files(match, image=values.get("image"))
     return list(sources.values())
+
+
+def _without_photos(matches: list[tuple[str, dict[str, str]]]) -> list[tuple[str, dict[str, str]]]:
+    """img_01.png is the photo of img_01_A.png, and not the work of a rater "01"."""
+    images = {values.get("image") for _, values in matches}
+    names = (split_suffix(os.path.basename(match)) for match, _ in matches)  # noqa: PTH119
+    photos = [stem in images and suffix in PHOTO_SUFFIXES for stem, suffix in names]
+    return [each for each, is_photo in zip(matches, photos, strict=True) if not is_photo]
 
 
 def _near_miss(path: str, walker: Walker) -> str:

@@ -23,7 +23,7 @@ SIDECAR_LEVELS = 2
 """How far above a source they are looked for: from train/labels up to data.yaml."""
 PLACEHOLDERS = ("image", "rater", "round")
 
-_REPORT = ".labelgauge-check.json"
+_REPORT, _MERGED = ".labelgauge-check.json", ".labelgauge-merge.json"
 _WILD = re.compile(r"(\{\w*\}|[*?])")
 _WANTED = TEXT_SUFFIXES | MASK_SUFFIXES
 _MERGE_TABLES = {f"merge_{name}.csv" for name in ("review", "objects", "answers", "raters", "images")}
@@ -53,12 +53,18 @@ class Walker:
     def __init__(self) -> None:
         self.cwd = str(Path.cwd())
         self._entries: dict[str, dict[str, os.DirEntry[str]]] = {}
+        self._merged: list[str] = []
         self._sidecars: dict[str, tuple[File, ...]] = {}
 
     def files(self, path: str, *, image: str | None = None) -> list[File]:
         """The file at a path, or all of use in the folder or archive there."""
         if os.path.isdir(path):
             files = list(self._walk(path, "", self._sidecars_above(os.path.join(path, os.pardir)), set()))
+            # Merged labels that were put inside a rater's folder are not that rater's.
+            merged = tuple(
+                os.path.join(each, "") for each in self._merged if each.startswith(path) and each != path
+            )
+            files = [file for file in files if not file.path.startswith(merged)] or files
             if all(file.suffix == ".zip" for file in files):  # such as a rater's jobs
                 return [member for file in files for member in _members(file)]
             return files
@@ -85,6 +91,7 @@ class Walker:
                     found = {entry.name: entry for entry in listing}
             except (OSError, ValueError):
                 found = {}
+            self._merged += [folder] * (_MERGED in found)
             report = _report_files(found[_REPORT].path) if _REPORT in found else ()
             names = sorted(name for name in found if not _is_clutter(name) and name not in report)
             self._entries[folder] = {name: found[name] for name in names}

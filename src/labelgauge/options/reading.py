@@ -26,8 +26,8 @@ class ReadOptions:
     no_file: Literal["empty", "unlabelled"] | None = option(
         None, "What it means when a rater has no file for an image. By default, empty in YOLO only."
     )
-    no_shapes: Literal["empty", "unlabelled"] = option(
-        "empty", "What it means when an export that lists every image has no shapes for one."
+    no_shapes: Literal["empty", "unlabelled"] | None = option(
+        None, "What it means when an export that lists every image has no shapes for one. By default, empty."
     )
     min_score: float = option(0.5, "The lowest confidence at which a model's shape counts.", "X")
     ground_truth: bool = option(False, "Take the annotations marked as ground truth as the standard.")

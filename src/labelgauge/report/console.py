@@ -15,8 +15,13 @@ def harmless(text: object) -> str:
     return _CONTROL.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with 1, which here means a missed limit
+
+
 def make_console(**options: Any) -> Console:
-    console = Console(markup=False, emoji=False, highlight=False, **options)
+    console = _Console(markup=False, emoji=False, highlight=False, **options)
     console.width = min(console.width, WIDTH) if console.is_terminal else WIDTH
     return console
 

@@ -14,6 +14,7 @@ WHITE_BORDER_SHARE = 0.8
 EDGE_SOLIDITY = 0.25
 """Values are an edge if they fill fewer 2 × 2 squares per pixel than this."""
 STRAY_SHARE = 0.01
+SPECK_PIXELS = 9
 TWO_TONE_SHARE = 0.6
 
 
@@ -76,6 +77,10 @@ class Census:
         return share >= WHITE_BORDER_SHARE and any(each.white_border for each in self.sample)
 
     @cached_property
+    def mostly_white(self) -> bool:
+        return 2 * sum(each.mostly_white for each in self.sample) > len(self.sample)
+
+    @cached_property
     def dark(self) -> set[Value]:
         """Of two values, the one that is 0 or darker."""
         black = {value for value in self.counts if self.look(value).is_black}
@@ -101,13 +106,19 @@ class Census:
         if self.lossy:
             return self._cut_lossy(pixels, squares)
         between = [shade for shade in pixels if low < shade < high]
-        if high < BRIGHT or not between or _has_plateau(pixels, squares, low, high):
+        if high < BRIGHT or not between:
+            return None
+        if self._are_strays(low, high):
+            return (low + high) / 2
+        if _has_plateau(pixels, squares, low, high) or (
+            len(between) == 1 and any(each.detached for each in self.surveys)
+        ):
             return None
         solidity = sum(squares[shade] for shade in between) / sum(pixels[shade] for shade in between)
         blurred = len(between) >= MOST_COLOURS_OF_CLASSES and _is_two_toned(pixels, low, high)
         if solidity >= EDGE_SOLIDITY and not blurred:
             return None
-        if max(between) < 0.4 * high and not self._are_strays(low, high):
+        if max(between) < (0.4 if len(between) > 1 else 0.125) * high:
             return None  # thin classes with low numbers, beside void
         if len(between) > MOST_COLOURS_OF_CLASSES and not _is_two_toned(pixels, low, high):
             raise self._photo_error()
@@ -146,14 +157,26 @@ class Census:
         )
 
     def _are_strays(self, low: int, high: int) -> bool:
+        """Whether the shades between two are specks: in few masks, or hardly any and unlike class numbers."""
+        specked, hardly_any = 0, True
         for each in self.surveys:
-            odd = {
-                value.shade: count for value, (count, _) in each.values.items() if low < value.shade < high
-            }
-            bright = sum(count for value, (count, _) in each.values.items() if value.shade == high)
-            if odd and sum(odd.values()) > max(STRAY_SHARE * bright, min(odd) > 20):
+            counts = {value.shade: count for value, (count, _) in each.values.items()}
+            odd = {shade: count for shade, count in counts.items() if low < shade < high}
+            few = max(STRAY_SHARE * counts.get(high, 0), 1)
+            if sum(odd.values()) > max(few, min(SPECK_PIXELS, sum(counts.values()) / 500)):
                 return False
-        return True
+            specked += bool(odd)
+            hardly_any &= not odd or (sum(odd.values()) <= few and (min(odd) > 20 or few > 1))
+        bright = sum(any(value.shade == high for value in each.values) for each in self.surveys)
+        return 2 * specked <= bright or (hardly_any and not self._has_specks_of_one_class(low, high))
+
+    def _has_specks_of_one_class(self, low: int, high: int) -> bool:
+        """A low number that fills squares in most masks is a small class, beside void."""
+        return any(
+            low < value.shade <= 20 and solid
+            for value, (_, solid) in self.counts.items()
+            if value.shade < high
+        )
 
     def counts_up(self) -> list[int]:
         """Each mask's highest number, if every mask numbers its regions 1, 2, 3... as instances are."""

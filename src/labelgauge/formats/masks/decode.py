@@ -90,6 +90,8 @@ def _bytes_of(image: "Image") -> Array:
 
 def _decode_page(image: "Image") -> Raster:
     if image.format in ("JPEG", "MPO"):
+        if image.mode != "L":
+            _refuse_several_hues(np.asarray(image.convert("RGB")))
         return Raster(np.asarray(image.convert("L")), lossy=True)
     if image.mode == "P" and not ("transparency" in image.info and image.getcolors(2)):
         return Raster(_bytes_of(image), palette=bytes(image.getpalette() or ()) or None)
@@ -101,6 +103,23 @@ def _decode_page(image: "Image") -> Raster:
         packed = np.frombuffer(image.tobytes("raw", "RGBX"), "<u4").reshape(image.height, image.width)
         return Raster(packed & 0xFFFFFF, coloured=True)
     return raster_of_colours(np.asarray(image.convert("RGBA")).view("<u4")[..., 0])
+
+
+def _refuse_several_hues(rgb: Array) -> None:
+    """A JPEG is read by its brightness, which would make one class of two colours."""
+    red, green, blue = np.moveaxis(rgb, -1, 0)
+    low, high = np.minimum(np.minimum(red, green), blue), np.maximum(np.maximum(red, green), blue)
+    vivid = high - low > 96
+    if not vivid.any():
+        return
+    hues = (rgb[vivid] - low[vivid, None]) / (high - low)[vivid, None]
+    others = np.count_nonzero(np.abs(hues - np.median(hues, axis=0)).max(axis=1) > 0.4)
+    others += min(np.count_nonzero(low > 224), np.count_nonzero(high < 32))  # white on black is a class too
+    if others > max(0.05 * len(hues), 16):
+        raise InputError(
+            "it is a JPEG of several colours, like a photo or a mask whose classes are blurred. "
+            "Give photos with --images, and export masks as PNG"
+        )
 
 
 def _decode_pages(image: "Image") -> Raster:

@@ -15,6 +15,7 @@ from labelgauge.geometry.parts import Pixels
 
 SEVERAL_OBJECTS = 5
 ONE_PIECE_SHARE = 0.8
+COMPARED_IMAGES = 4
 _FOLDER_WORDS = ("segmentationobject", "instance")
 
 
@@ -30,7 +31,7 @@ def are_instances(
     if not all(highest) or named:
         return False
     fewest, most = min(map(min, highest)), max(map(max, highest))
-    if most < 3 or fewest > 0.8 * most:
+    if most < 3:
         return False
     fullest = (
         max(zip(each.surveys, origins[each], strict=True), key=lambda pair: len(pair[0].values))
@@ -38,11 +39,31 @@ def are_instances(
     )
     if not all(_regions_are_whole(origin) for _, origin in fullest):
         return False
-    if most < SEVERAL_OBJECTS:
+    if most >= SEVERAL_OBJECTS and (fewest <= 0.8 * most or _numbered_anew(censuses)):
+        return True
+    if most >= SEVERAL_OBJECTS or fewest < most:
         context.notes.append(
             "Mask values were read as classes. If they number objects, add --mask-values instances."
         )
-    return most >= SEVERAL_OBJECTS
+    return False
+
+
+def _numbered_anew(censuses: list[Census]) -> bool:
+    """Whether two sources' numbers correspond differently on each image, as swapped classes would not."""
+    first, *others = (
+        {labels.pages[0].image: labels.pages[0].pixels for _, labels in each.source.read} for each in censuses
+    )
+    pairings = set()
+    for image in sorted(first.keys() & others[0].keys() if others else ())[:COMPARED_IMAGES]:
+        one, other = decode(first[image]).pixels, decode(others[0][image]).pixels
+        if one.shape != other.shape or 2 * np.count_nonzero((one == other) & (one > 0)) > np.count_nonzero(
+            (one > 0) & (other > 0)
+        ):
+            continue
+        pairings.add(
+            tuple(int(np.median(other[one == value])) for value in np.unique(one)[: SEVERAL_OBJECTS + 1])
+        )
+    return len(pairings) > max(1, min(len(first), COMPARED_IMAGES) // 2)
 
 
 def _in_instance_folder(origin: Origin) -> bool:

@@ -99,6 +99,7 @@ class Interpreter:
         if self.void is None:
             void = "Pixels of 255, or marked to ignore, are void in {}, and not judged; see --void."
             self._note(void, lambda meaning: VOID_NAME in meaning.names.values(), meanings)
+        self._warn_if_nothing_shared(meanings)
         if self.context.options.mask_values == "binary":
             kept = (BACKGROUND_NAME, VOID_NAME)
             for meaning in meanings:
@@ -106,6 +107,14 @@ class Interpreter:
                     {v: FOREGROUND_NAME for v, name in meaning.names.items() if name not in kept}
                 )
         return meanings
+
+    def _warn_if_nothing_shared(self, meanings: list[Meaning]) -> None:
+        used = [own for each in meanings if (own := set(each.names.values()) - {BACKGROUND_NAME, VOID_NAME})]
+        names = [name for own in used for name in own]
+        settled = self.renames or self.context.options.mask_values or FOREGROUND_NAME in names
+        if len(used) > 1 and len(set(names)) == len(names) and not settled:
+            what = "The sources' masks share no class. If these mean the same, add --mask-values binary"
+            self.context.warn(what, *names)
 
     def _note(self, text: str, applies: Callable[[Meaning], bool], meanings: list[Meaning]) -> None:
         names = sorted(
@@ -156,7 +165,7 @@ class Interpreter:
 
     def _two(self, census: Census) -> Meaning:
         given = picked(self.background, census)
-        white = not given and census.white_border and (bool(census.dark) or self._others_are_on_white())
+        white = not given and self._on_white(census) and (bool(census.dark) or self._others_are_on_white())
         background = given or ({value for value in census.counts if value.is_white} if white else census.dark)
         names = {
             v: BACKGROUND_NAME if v in background else self._renamed(v) or FOREGROUND_NAME
@@ -164,12 +173,19 @@ class Interpreter:
         }
         return Meaning(names | dict.fromkeys(picked(self.void, census), VOID_NAME), white=white)
 
+    def _on_white(self, census: Census) -> bool:
+        """Two sources that are both mostly white mean the same by it, whatever their borders hold."""
+        alike = census.mostly_white and any(
+            each.mostly_white and not each.white_border for each in self.censuses
+        )
+        return census.white_border and not alike
+
     def _others_are_on_white(self) -> bool:
         return any(each.white_border and len(each.counts) > 1 for each in self.censuses)
 
     def _soft(self, census: Census) -> Meaning:
         cut = census.cut or 0
-        light = self.background.shade > cut if self.background else census.white_border
+        light = self.background.shade > cut if self.background else self._on_white(census)
         names = {v: BACKGROUND_NAME if (v.shade > cut) == light else FOREGROUND_NAME for v in census.counts}
         return Meaning(names, cut, white=light and not self.background)
 
@@ -208,6 +224,11 @@ class Interpreter:
         numbers = {value: self.number(value, census) for value in census.counts}
         others = {number for number in numbers.values() if number and number != 255}
         indices = bool(others) and min(others) < LOW_NUMBER and 254 not in others
+        # Void lies around labels. Where most masks hold nothing else, it is the label.
+        marked = [
+            each.values for each in census.surveys if any(v.is_grey and v.number == 255 for v in each.values)
+        ]
+        indices &= 2 * sum(len(values) <= 2 for values in marked) <= len(marked) or len(marked) < 3
         return {v for v, n in numbers.items() if n == -1 or (n == 255 and (indices or v.colour == VOC_VOID))}
 
     def _name(self, value: Value, census: Census) -> str:

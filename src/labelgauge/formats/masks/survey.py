@@ -10,6 +10,8 @@ from labelgauge.formats.files import File
 from labelgauge.formats.masks.decode import Origin, decode
 from labelgauge.formats.masks.parts import Parts
 from labelgauge.formats.masks.values import Raster, Value
+from labelgauge.geometry.bitmap import Bitmap, popcount
+from labelgauge.geometry.morphology import dilate
 
 MOST_COLOURS = 10_000
 MOST_COLOURS_OF_CLASSES = 64
@@ -22,6 +24,9 @@ class Survey(NamedTuple):
     white_border: bool
     lossy: bool
     fractional: bool
+    mostly_white: bool = False
+    detached: bool = False
+    """It has one grey between its extremes, which lies away from the brightest and so softens no edge."""
     kept: Parts | None = None
 
 
@@ -43,8 +48,20 @@ def survey_raster(raster: Raster) -> Survey:
         if raster.lossy or raster.coloured or raster.palette or max(counts) >= BRIGHT:
             solid = _count_squares(pixels) if min(pixels.shape[-2:]) > 1 else counts
     values = {raster.value(raw): (count, solid.get(raw, 0)) for raw, count in counts.items()}
-    white = any(value.is_white for value in values) and raster.has_white_border()
-    return Survey(values, white, raster.lossy, raster.fractional)
+    whites = [raw for raw in counts if raster.value(raw).is_white]
+    return Survey(
+        values,
+        bool(whites) and raster.has_white_border(),
+        raster.lossy,
+        raster.fractional,
+        bool(whites) and bool(np.isin(pixels[..., ::8, ::8], whites).mean() > 0.5),
+        len(counts) == 3 and pixels.ndim == 2 and bool(whites) and _is_detached(pixels, *sorted(counts)[1:]),
+    )
+
+
+def _is_detached(pixels: Array, middle: int, top: int) -> bool:
+    grey, bright = Bitmap.pack(pixels == middle).words, Bitmap.pack(pixels == top).words
+    return bool(2 * popcount((grey & dilate(bright, (1, 1))).ravel()) < popcount(grey.ravel()))
 
 
 def _count(flat: Array) -> dict[int, int]:
