@@ -64,11 +64,15 @@ def study_of_mask(values, *, classes=CLASSES, spacing=None):
 
 
 def read_back(study, format, folder):
-    write_folder(folder / "labels", write_labelling(study, 0, format))
+    write_folder(folder / "labels", write_labelling(study, 0, format), command="merge")
     photos = None
     if format == "yolo":
         photos = folder / "photos"
-        write_folder(photos, [(path, photo()) for path, photo in zip(study.paths, study.photos, strict=True)])
+        write_folder(
+            photos,
+            [(path, photo()) for path, photo in zip(study.paths, study.photos, strict=True)],
+            command="merge",
+        )
     sources = dict.fromkeys("AB", folder / "labels")
     return read_study(sources, images=photos, options=ReadOptions(), workers=Workers(1), survey_all=True)
 
@@ -153,7 +157,7 @@ def test_coco_loads_in_pycocotools_with_extras(tmp_path):
     rng = np.random.default_rng(0)
     study = study_of([(random_part(rng, SHAPE, [kind]),) for kind in (Polygon, Runs)] + [POSE])
     extras = {"support": np.array([3, 2, 1]), "raters": [["A", "B", "C"], ["A", "B"], ["C"]]}
-    write_folder(tmp_path, write_labelling(study, 0, "coco", extras=extras))
+    write_folder(tmp_path, write_labelling(study, 0, "coco", extras=extras), command="merge")
     assert (tmp_path / "annotations.json").read_bytes().isascii()
     coco = COCO(tmp_path / "annotations.json")
     _, runs, pose = coco.loadAnns(coco.getAnnIds())
@@ -173,7 +177,9 @@ def test_labelme_keeps_circles_and_extras():
 
 def test_the_smaller_class_lies_on_top_and_losses_are_noted(tmp_path):
     study, notes = study_of([(Rectangle((10, 10, 20, 20)),), (Rectangle((0, 0, 50, 50)),)]), set()
-    write_folder(tmp_path, write_labelling(study, 0, "masks", extras={"support": [1, 1]}, notes=notes))
+    write_folder(
+        tmp_path, write_labelling(study, 0, "masks", extras={"support": [1, 1]}, notes=notes), command="merge"
+    )
     with Image.open(tmp_path / "plant_1.png") as image:
         assert np.bincount(np.ravel(image)).tolist() == [6500, 100, 2400]
     overlap, support = sorted(notes)
@@ -190,7 +196,7 @@ def test_pixels_and_fractions_need_a_size(format):
 
 def test_yolo_without_sizes_is_written_as_it_was_read(tmp_path):
     files = dict(write_labelling(simulate(images=3, raters={"A": Habits()}, kind="boxes"), 0, "yolo"))
-    write_folder(tmp_path, files.items())
+    write_folder(tmp_path, files.items(), command="merge")
     study = read_study(dict.fromkeys("AB", tmp_path), options=ReadOptions(), workers=Workers(1))
     for name, data in write_labelling(study, 0, "yolo"):
         if name != "classes.txt":
@@ -200,7 +206,7 @@ def test_yolo_without_sizes_is_written_as_it_was_read(tmp_path):
 
 
 def test_the_demos_files_hold_the_demo(tmp_path):
-    write_folder(tmp_path, demo_files())
+    write_folder(tmp_path, demo_files(), command="merge")
     sources = {rater: [tmp_path / f"labels/{rater}_{n}" for n in "12"] for rater in "ABC"}
     back = read_study(
         sources, standard=tmp_path / "labels/standard", options=ReadOptions(), workers=Workers(1)

@@ -46,7 +46,7 @@ def _unopened_in_standard(pages: Pages, shape_page: Ints, empty: Bools) -> Bools
     """The standard's empty pages, if it was plainly made for only some of the images that its file lists."""
     standard = (pages.labelling == len(pages.labellings) - 1) & pages.labellings[-1].is_standard
     if not (standard & empty).any():
-        return standard & empty
+        return np.zeros_like(empty)
     raters = (pages.labelling >= 0) & ~standard
     drawn = np.bincount(shape_page, minlength=len(raters)) > 0
     had, drew = (

@@ -52,7 +52,7 @@ def _grown(words: Words, axis: int, step: int) -> Words:
         return grown
     # Carry between words as if all rows were one, which NumPy does much faster than row by row.
     flat, width = words.reshape(-1), words.shape[-1]
-    grown = flat << step
+    grown = flat << np.uint64(step)
     grown |= flat >> step
     grown |= flat
     if width > 1:
