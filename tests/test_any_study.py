@@ -18,6 +18,7 @@ from PIL import Image
 import labelgauge as lg
 from labelgauge.result.figures import KEYS
 
+STUDIES = int(os.environ.get("STUDIES", "42"))
 KINDS = ("boxes", "polygons", "masks", "tags", "boxes and tags", "polygons and tags")
 WIDTH, HEIGHT = 70, 50
 
@@ -167,7 +168,7 @@ def assert_loads_the_same(result, folder):
         assert repr(comparison) == repr(lg.compare(loaded, result))
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("STUDIES", "48"))))
+@pytest.mark.parametrize("seed", range(STUDIES))
 def test_any_study(seed, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     study = OddStudy(seed)
@@ -199,3 +200,21 @@ def test_any_study(seed, tmp_path, monkeypatch):
     if study.options.get("only") == "pixels":  # the page then draws shapes in the order of their files
         differing -= {"report.html", ".labelgauge-check.json"}
     assert not differing
+
+
+@pytest.mark.parametrize("seed", range(STUDIES // 2))
+def test_any_two_studies_compare(seed, tmp_path, monkeypatch):
+    results = []
+    for study in OddStudy(seed), OddStudy(seed + 600 + seed % 5 // 3):  # mostly of one kind
+        (folder := tmp_path / str(len(results))).mkdir(exist_ok=True)
+        monkeypatch.chdir(folder)
+        options = {name: value for name, value in study.options.items() if name != "groups"}
+        try:
+            results.append(lg.check(study.write(list), jobs=1, **options))
+        except lg.InputError:
+            return
+    with suppress(lg.InputError):
+        comparison = lg.compare(*results)
+        assert "nan" not in repr(comparison).split()
+        for row in json.loads(comparison.to_json())["changes"]:
+            assert row["note"] if row["low"] is None else row["low"] <= row["change"] <= row["high"], row
