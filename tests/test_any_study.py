@@ -197,8 +197,6 @@ def test_any_study(seed, tmp_path, monkeypatch):
             assert_loads_the_same(result, "report")
             assert saved(result, "report") | written == outputs[0]
     differing = {name for name in outputs[0] | outputs[1] if outputs[0].get(name) != outputs[1].get(name)}
-    if study.options.get("only") == "pixels":  # the page then draws shapes in the order of their files
-        differing -= {"report.html", ".labelgauge-check.json"}
     assert not differing
 
 

@@ -188,3 +188,12 @@ def test_a_sweep_in_quarters_has_five_thresholds():
         "threshold"
     ].tolist() == [0, 0.25, 0.5, 0.75, 1]
     assert len(check_boxes(a, a).tables["sweep"].where(metric="units")) == 10
+
+
+def test_a_rare_class_of_boxes_that_is_always_misnamed_fails_by_name():
+    common = [(10 * n, y, 8, 8, name) for n in range(9) for name, y in (("cat", 5), ("dog", 60))]
+    a, b = ({f"i{n}": [*common, (0, 80, 9 + n, 9, rare)] for n in range(40)} for rare in ("bike", "dog"))
+    result = check_boxes(a, b)
+    assert result.row("alpha")["low"] > 0.8
+    assert result.verdict.status == "fail"
+    assert "bike" in result.verdict.sentence

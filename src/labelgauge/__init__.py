@@ -7,10 +7,11 @@ from labelgauge.errors import InputError
 from labelgauge.version import __version__
 
 if TYPE_CHECKING:
-    from labelgauge.api.blind import collect, plan
     from labelgauge.api.check import check
+    from labelgauge.api.collect import collect
     from labelgauge.api.compare import compare
     from labelgauge.api.merge import merge
+    from labelgauge.api.plan import plan
     from labelgauge.api.result import Result, load
     from labelgauge.api.watch import watch
     from labelgauge.formats import Boxes
@@ -37,11 +38,11 @@ _HOMES = {
     "Result": "api.result",
     "Table": "table",
     "check": "api.check",
-    "collect": "api.blind",
+    "collect": "api.collect",
     "compare": "api.compare",
     "load": "api.result",
     "merge": "api.merge",
-    "plan": "api.blind",
+    "plan": "api.plan",
     "watch": "api.watch",
 }
 

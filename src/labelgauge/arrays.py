@@ -1,5 +1,7 @@
 """Array types, and the grouping that vectorised code needs and NumPy lacks."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -43,6 +45,15 @@ def group(*columns: Array) -> tuple[Ints, Ints]:
     member = np.empty(groups, np.int64)
     member[index] = np.arange(rows)
     return index, member
+
+
+def numbered(values: Iterable[object]) -> tuple[list[Any], Ints]:
+    """The distinct values in order of appearance, and each value's index among them."""
+    index: defaultdict[object, int] = defaultdict()
+    index.default_factory = index.__len__
+    codes = np.fromiter(map(index.__getitem__, values), np.int64)
+    index.default_factory = None
+    return list(index), codes
 
 
 def starts_run(values: Array) -> Bools:

@@ -7,7 +7,6 @@ from typing import Any
 
 from labelgauge.api.batches import compared_images
 from labelgauge.api.check import check_study
-from labelgauge.api.reading import Reading
 from labelgauge.api.request import Request
 from labelgauge.api.result import Result
 from labelgauge.arrays import objects
@@ -17,6 +16,7 @@ from labelgauge.formats import data_warnings
 from labelgauge.formats.context import Context
 from labelgauge.formats.files import File
 from labelgauge.formats.photos import find_photos
+from labelgauge.formats.reading import Reading
 from labelgauge.formats.sources import Source, Sources, find_sources
 from labelgauge.formats.walk import Walker
 from labelgauge.options.reading import ReadOptions
@@ -89,7 +89,7 @@ def _read(
     if not (returned := [source for source in found if source.files or source.arrays]):
         raise InputError(f"Nothing has come back yet: {found[0].path or found[0].name} holds no labels.")
     reading.sources += returned
-    reading.find_other_inputs(request)
+    reading.find_other_inputs(request.settings.inputs, request.settings.reading)
     reading.parse(context)
     context.refuse_bad_files()
     beside = find_photos(objects(list(slots)), None, returned, reading.walker)

@@ -1,7 +1,7 @@
 """How much the ring kappas owe to the ring's settings."""
 
-from dataclasses import fields, replace
-from functools import cached_property, partial
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -9,19 +9,17 @@ from labelgauge.api.analyses import PIXELS
 from labelgauge.api.batches import compared_images
 from labelgauge.api.run import Run
 from labelgauge.arrays import objects
-from labelgauge.options.measuring import MeasureOptions
-from labelgauge.pixels.count import count_pixels
+from labelgauge.pixels.count import count_rings
 from labelgauge.pixels.summarise import summarise_pixels
 from labelgauge.result.counts import Context, Counts
 from labelgauge.result.figures import TOLERANCE, summary_table
-from labelgauge.study import Drawing, Study
 from labelgauge.table import Table
 
 RADII = (1, 3, 5, 10)
 SAMPLED_IMAGES = 20
 """Each further ring is a further count, so a larger study is sampled."""
 _JUDGED = ("kappa_within", "kappa_between", "kappa_standard")
-_NEEDED = ("comparisons", "tables", "densities", "differences")
+_NEEDED = ("comparisons", "tables", "densities")
 
 
 def ring_sensitivity(run: Run, counts: Counts) -> Table:
@@ -31,7 +29,7 @@ def ring_sensitivity(run: Run, counts: Counts) -> Table:
     other = replace(checked, ring_neighbours=8 if checked.ring_neighbours == 4 else 4)
     settings = {f"{other.ring_neighbours}-neighbour edge": other}
     settings |= {f"radius {radius}": replace(checked, ring=radius) for radius in RADII}
-    counted = run.count(partial(_count_each, settings=settings), PIXELS.cost, images)
+    counted = run.count(partial(count_rings, settings=settings), PIXELS.cost, images)
     for name in filter(counts.__contains__, _NEEDED):
         counted[f"as checked/{name}"] = counts[name].take(np.isin(counts[name]["image"], images))
 
@@ -58,26 +56,3 @@ def _ring_kappas(counts: Counts, context: Context, setting: str) -> Table:
     names = ("metric", "raters", "ring_radius", "value", "low", "high", "n")
     columns = {name: rows.columns.get(name) for name in names}
     return Table({"setting": setting, "ring_neighbours": context.options.ring_neighbours, **columns})
-
-
-class _LoadedOnce(Study):
-    """A batch that keeps its pixels, since loading them costs more than counting them."""
-
-    @cached_property
-    def _loaded(self) -> dict[int, dict[int, Drawing]]:
-        return {}
-
-    def drawings(self, image: int) -> dict[int, Drawing]:
-        if image not in self._loaded:
-            self._loaded[image] = super().drawings(image)
-        return self._loaded[image]
-
-
-def _count_each(study: Study, settings: dict[str, MeasureOptions]) -> Counts:
-    study = _LoadedOnce(*(getattr(study, each.name) for each in fields(study)))
-    return {
-        f"{setting}/{name}": table
-        for setting, options in settings.items()
-        for name, table in count_pixels(study, options).items()
-        if name in _NEEDED
-    }

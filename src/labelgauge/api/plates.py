@@ -10,7 +10,7 @@ from labelgauge.api.outlines import flattened, step_for, strokes_of
 from labelgauge.api.run import Run
 from labelgauge.arrays import Bools, Floats, Ints, group
 from labelgauge.geometry.bitmap import Bitmap
-from labelgauge.geometry.boxes import box_areas
+from labelgauge.geometry.boxes import box_areas, order_by_content
 from labelgauge.geometry.parts import Outline, Pixels, Rectangle
 from labelgauge.objects.matching import matchings
 from labelgauge.objects.overlaps import find_overlaps
@@ -34,6 +34,8 @@ def plate_of(
     shapes, units, unsettled = study.shapes[study.shapes.label >= 0], list[Unit](), None
     if "objects" in analyses and len(shapes):
         shapes, units, unsettled = _match(study, options)
+    else:
+        shapes = shapes[order_by_content(shapes.image, shapes.box, shapes.label, shapes.labelling)]
 
     size, areas = study.sizes[0].tolist(), Areas(None, None, _disputed_slice(shapes))
     masks, shape, spacing = _masks(study, panels)

@@ -10,6 +10,7 @@ from labelgauge.errors import InputError
 from labelgauge.findings.gate import parse_gates
 from labelgauge.formats import read_groups, read_study, read_study_file
 from labelgauge.formats.sources import Sources
+from labelgauge.options.declare import refuse_unknown
 from labelgauge.options.reading import ReadOptions
 from labelgauge.options.settings import Settings
 from labelgauge.study import Study
@@ -37,7 +38,11 @@ class Request:
                 raise InputError(f"{file}: {error}") from None
             options = {**stored, **options}
         settings = Settings.of(options)
-        parse_gates(settings.reporting.fail_under)
+        if gates := parse_gates(settings.reporting.fail_under):
+            from labelgauge.report.glossary import METRICS
+
+            known = [name + suffix for name in METRICS for suffix in ("", "_standard")]
+            refuse_unknown((metric for metric, _ in gates if metric not in known), METRICS, what="metric")
         return cls(
             sources, settings, Workers(settings.running.jobs or cores(), settings.running.scheduler, progress)
         )

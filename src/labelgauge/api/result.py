@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from labelgauge.api.printable import Printable
 from labelgauge.api.run import Run
 from labelgauge.findings.finding import Finding
 from labelgauge.findings.gate import missed_gates
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Result(Measurement):
+class Result(Measurement, Printable):
     """The tables of a check, and what they mean. It prints as the command line's screen."""
 
     run: Run | None = None
@@ -80,16 +81,6 @@ class Result(Measurement):
         from labelgauge.report.terminal import screen
 
         return screen(self, self.verdict, self.findings)
-
-    def __repr__(self) -> str:
-        from labelgauge.report.console import as_text
-
-        return as_text(self.__rich__())
-
-    def _repr_html_(self) -> str:
-        from labelgauge.report.console import as_html
-
-        return as_html(self.__rich__())
 
 
 def load(path: str | os.PathLike[str]) -> Result:

@@ -7,8 +7,8 @@ import numpy as np
 from labelgauge.api.analyses import ANALYSES
 from labelgauge.api.batches import compared_images
 from labelgauge.api.run import Run
-from labelgauge.arrays import Array, Ints
-from labelgauge.inference.per_image import numbered, split
+from labelgauge.arrays import Array, Ints, numbered
+from labelgauge.inference.per_image import split
 from labelgauge.result.counts import Counts
 from labelgauge.result.figures import SUMMARY_COLUMNS, Figures, summary_table
 from labelgauge.study import natural_key
@@ -26,7 +26,7 @@ def slice_table(run: Run, counts: dict[str, Counts], properties: Mapping[str, Ar
     columns = ("property", "slice", "images", *SUMMARY_COLUMNS, "ring_radius", "image_range")
     parts, compared = [], compared_images(run.study)
     for name, values in properties.items():
-        part, slices = numbered(values.tolist())
+        slices, part = numbered(values.tolist())
         sizes = np.bincount(part[compared], minlength=len(slices))
         figures: list[list[Figures]] = [[] for _ in slices]
         for analysis in ANALYSES:

@@ -31,4 +31,5 @@ def run(sources: list[str], output: Path, json: bool, **options: Any) -> None:
     say(f"\nThe labels are in {output}, as {merged.format}.", style="bold")
     if len(merged.review):
         say(f"Go through {output / REVIEW_FILE}, and correct the labels where it is needed.")
-    say(f"To measure each rater against them, add --standard {output} to labelgauge check.", style="dim")
+    if len(merged.raters) > 2:  # a merge of two is only what both drew
+        say(f"To measure each rater against them, add --standard {output} to labelgauge check.", style="dim")

@@ -28,11 +28,7 @@ def missed_gates(measurement: Measurement) -> list[str]:
     for metric, limit in parse_gates(measurement.options["fail_under"]):
         rows = list(measurement.summary.where({"class": None}, metric=metric))
         if not rows:
-            import difflib
-
-            close = difflib.get_close_matches(metric, set(measurement.summary["metric"]), 1)
-            hint = f" Did you mean {close[0]}?" if close else ""
-            missed.append(f"{metric} must reach {limit:g}, but this study has no such figure.{hint}")
+            missed.append(f"{metric} must reach {limit:g}, but this study has no such figure.")
             continue
         row = min(rows, key=lambda row: -math.inf if row["value"] is None else row["value"])
         whose = (

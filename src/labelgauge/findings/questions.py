@@ -21,6 +21,7 @@ class Question(NamedTuple):
     """How many raters its rows name."""
 
 
+TENTATIVE = 0.667
 F1, ALPHA, KAPPA = "f1_limit", "alpha_limit", "kappa_limit"
 QUESTIONS = (
     Question(
@@ -121,6 +122,10 @@ def judged_rows(measurement: Measurement) -> Iterator[tuple[Question, Table]]:
             rows = rows.take(np.fromiter(map(len, rows["raters"]), np.int64, len(rows)) == question.raters)
             pooled = np.equal(rows["class"], np.array(None))
             by_class = question.analysis != "objects" and not pooled.all()
-            parts.append(rows.take(pooled != by_class).assign(limit=float(measurement.options[option])))
+            judged = pooled != by_class
+            if question.name == "naming" and not (rows["high"][pooled] < measurement.options[option]).any():
+                # Common classes can carry alpha while a rare one is plainly always misnamed.
+                judged |= rows["high"] < min(TENTATIVE, measurement.options[option])
+            parts.append(rows.take(judged).assign(limit=float(measurement.options[option])))
         if any(map(len, parts)):
             yield question, Table.concat(parts)

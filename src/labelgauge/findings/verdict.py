@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from labelgauge.arrays import Floats
+from labelgauge.errors import listed
 from labelgauge.findings.questions import Question, judged_rows
 from labelgauge.result.figures import TOLERANCE
 from labelgauge.result.measurement import Measurement
@@ -48,12 +49,22 @@ def judge(measurement: Measurement) -> Verdict:
             complaints[1:] = [f"{len(complaints) - 1} more checks fail"]
         return Verdict("fail", f"These labels are not reliable yet: {', and '.join(complaints)}.", answers)
     if answers and all(answer.status == "pass" for answer in answers):
-        return Verdict("pass", "These labels can be trusted: every check clears its limit.", answers)
+        return Verdict("pass", _reassurance(measurement), answers)
     sides = {answer.leans for answer in answers if answer.status == "undecided"}
     if sides <= {None}:
         return Verdict("undecided", "There is too little here to judge these labels.", answers)
     look = "doubtful" if "fail" in sides else "good"
     return Verdict("undecided", f"These labels look {look}, but it takes more images to be sure.", answers)
+
+
+def _reassurance(measurement: Measurement) -> str:
+    """A team can pass although one of its raters, or the study itself, is in doubt."""
+    if any("like a copy of" in warning for warning in measurement.warnings):
+        return "Every check clears its limit, but some labels look copied, and copies prove nothing."
+    raters = measurement.tables.get("raters")
+    if raters is not None and len(weak := raters.where(level="needs review")["rater"]):
+        return f"The team clears every limit, but the work of {listed(weak)} needs review."
+    return "These labels can be trusted: every check clears its limit."
 
 
 def failing_rows(rows: Table) -> Table:
@@ -67,6 +78,8 @@ def _extent(question: Question, rows: Table) -> str:
     failing = failing_rows(rows)
     classes, judged = set(failing["class"]), set(rows["class"])
     extent = " along the outlines" * bool((failing["region"] == "ring").all())
+    if question.name == "naming" and None not in classes:
+        return f" in {listed(map(repr, sorted(classes)))}"
     if len(classes) < len(judged) and question.analysis == "pixels":
         extent += (
             f" of {classes.pop()!r}"

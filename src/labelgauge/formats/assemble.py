@@ -1,6 +1,7 @@
 """From sources that have been read to one study."""
 
 from collections import Counter
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,7 +13,6 @@ from labelgauge.formats.contract import Table
 from labelgauge.formats.coverage import assumed_empty, seen_pages
 from labelgauge.formats.extents import refuse_unpaintable
 from labelgauge.formats.files import File
-from labelgauge.formats.masks import MaskSet
 from labelgauge.formats.names import class_key, clean_path
 from labelgauge.formats.pages import Pages, gather_pages
 from labelgauge.formats.photos import find_photos, measure_sizes, stated_sizes
@@ -23,12 +23,20 @@ from labelgauge.formats.walk import Walker
 from labelgauge.geometry.raster import RasterRule
 from labelgauge.study import Coverage, Shapes, Study
 
+if TYPE_CHECKING:
+    from labelgauge.formats.masks import MaskSet
+
 
 def assemble(
-    sources: list[Source], masks: MaskSet, photo_files: list[File] | None, walker: Walker, context: Context
+    sources: list[Source],
+    masks: "MaskSet | None",
+    photo_files: list[File] | None,
+    walker: Walker,
+    context: Context,
 ) -> Study:
     pages = gather_pages(sources, context)
-    masks.turn_objects(pages, sources, context)
+    if masks:
+        masks.turn_objects(pages, sources, context)
     table = gather_shapes(sources, pages)
     photos = find_photos(pages.images, photo_files, sources, walker)
     sizes = stated_sizes(pages)
@@ -42,13 +50,13 @@ def assemble(
     uses = np.bincount(table.label[kept], minlength=len(table.names)).tolist()
     drawn = +Counter(dict(zip(table.names, uses, strict=True)))
     class_ids = agreed_ids(labels.class_ids for source in sources for _, labels in source.read)
-    classes, index = settle_classes(drawn, masks.names, class_ids, context)
+    classes, index = settle_classes(drawn, masks.names if masks else Counter(), class_ids, context)
     shown, renames = {class_key(name): name for name in classes}, renames_of(context)
 
     own = Coverage(
         pages.image,
         pages.labelling,
-        masks.bind(pages, sources, index, context),
+        masks.bind(pages, sources, index, context) if masks else np.full(len(pages.pages), None),
         pages.file,
         pages.column("time", np.float64),
         pages.column("seconds", np.float64),

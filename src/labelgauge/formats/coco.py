@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 from msgspec import Raw, Struct
 
-from labelgauge.arrays import Bools, Ints
+from labelgauge.arrays import Bools, Ints, numbered
 from labelgauge.errors import InputError
 from labelgauge.formats.coco_columns import Annotations
 from labelgauge.formats.coco_pages import Image, make_pages, name_of
@@ -15,7 +15,6 @@ from labelgauge.formats.coco_shapes import Bbox, Id, read_outline
 from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Table
 from labelgauge.formats.files import Content
 from labelgauge.formats.limits import MAX_COORDINATE
-from labelgauge.formats.names import numbered
 from labelgauge.options.reading import ReadOptions
 
 

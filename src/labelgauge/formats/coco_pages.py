@@ -5,13 +5,12 @@ from operator import attrgetter
 import numpy as np
 from msgspec import Raw, Struct
 
-from labelgauge.arrays import Ints
+from labelgauge.arrays import Ints, numbered
 from labelgauge.errors import InputError
 from labelgauge.formats.coco_columns import Annotations
 from labelgauge.formats.coco_shapes import Id
 from labelgauge.formats.contract import Labels, Page
 from labelgauge.formats.limits import check_coordinate
-from labelgauge.formats.names import numbered
 
 
 class Image(Struct, gc=False):

@@ -31,7 +31,7 @@ def seen_pages(pages: Pages, shape_page: Ints, context: Context) -> Bools:
         seen, doubtful = seen & ~unopened, doubtful & ~unopened
     if not doubtful.any():
         return seen
-    images = counted(len(np.unique(pages.image[doubtful])), "image")
+    images = counted(len(set(pages.image[doubtful].tolist())), "image")
     if context.options.no_shapes == "unlabelled":
         context.notes.append(f"Where a rater has no shapes ({images}), the image counts as not labelled.")
         seen &= ~doubtful

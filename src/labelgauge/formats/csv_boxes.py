@@ -4,11 +4,10 @@ import re
 
 import numpy as np
 
-from labelgauge.arrays import Bools, Floats, Ints
+from labelgauge.arrays import Bools, Floats, Ints, numbered
 from labelgauge.errors import InputError, listed
 from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Page, Table
 from labelgauge.formats.limits import MAX_COORDINATE
-from labelgauge.formats.names import numbered
 from labelgauge.formats.sheet import IMAGE, LABEL, RATER, ROUND, Sheet, header_key, page_of, plain_number
 from labelgauge.options.reading import ReadOptions
 

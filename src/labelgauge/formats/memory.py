@@ -7,12 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from labelgauge.arrays import Array, Floats
+from labelgauge.arrays import Array, Floats, numbered
 from labelgauge.errors import InputError
 from labelgauge.formats.context import Context
 from labelgauge.formats.contract import FOREGROUND_NAME, Labels, Page, Table
 from labelgauge.formats.limits import MAX_COORDINATE
-from labelgauge.formats.names import numbered
 from labelgauge.formats.registry import MASKS
 from labelgauge.formats.sources import Source
 

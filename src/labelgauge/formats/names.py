@@ -3,13 +3,12 @@
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from labelgauge.arrays import Array, Ints, group, objects
+from labelgauge.arrays import Array, Ints, group, numbered, objects
 from labelgauge.formats.registry import MASK_SUFFIXES
 from labelgauge.study import natural_key
 
@@ -26,15 +25,6 @@ _DATE = r"(?:19|20)\d\d[01]\d[0-3]\d"
 _UPLOAD_PREFIX = re.compile(rf"(?!{_DATE})[0-9a-f]{{8}}(?:-|__)(?![0-9a-f]{{4}}-[0-9a-f]{{4}}-)(?=.)")
 _ROBOFLOW_SUFFIX = re.compile(r"(?:_(?:jpe?g|png|bmp|tiff?|webp))?\.rf\.[0-9a-zA-Z]{20,32}$", re.IGNORECASE)
 _LOST_IN_UPLOAD = re.compile(r"[ !#$&'()+,;=@\[\]^`{}~]")
-
-
-def numbered(values: Iterable[object]) -> tuple[list[Any], Ints]:
-    """The distinct values in order of appearance, and each value's index among them."""
-    index: defaultdict[object, int] = defaultdict()
-    index.default_factory = index.__len__
-    codes = np.fromiter(map(index.__getitem__, values), np.int64)
-    index.default_factory = None
-    return list(index), codes
 
 
 def class_key(name: str) -> str:

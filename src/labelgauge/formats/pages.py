@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from msgspec.structs import replace
 
-from labelgauge.arrays import Array, Ints, group, objects
+from labelgauge.arrays import Array, Ints, group, numbered, objects
 from labelgauge.errors import InputError, counted, listed
 from labelgauge.formats.context import Context
 from labelgauge.formats.contract import Page
-from labelgauge.formats.names import numbered, pair_images
+from labelgauge.formats.names import pair_images
 from labelgauge.formats.sources import Source
 from labelgauge.study import STANDARD, Labelling
 

@@ -1,13 +1,14 @@
 """The steps from sources to a study, in order."""
 
 import os
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from labelgauge.errors import InputError
 from labelgauge.formats.assemble import assemble
 from labelgauge.formats.context import Context
-from labelgauge.formats.masks import read_masks, read_rois
+from labelgauge.formats.files import File
 from labelgauge.formats.memory import read_arrays
 from labelgauge.formats.parsing import parse_sources
 from labelgauge.formats.registry import FORMATS, MASKS
@@ -15,6 +16,7 @@ from labelgauge.formats.results import explain_ids
 from labelgauge.formats.sources import Location, Source, Sources, expand, find_sources
 from labelgauge.formats.walk import Walker
 from labelgauge.options.declare import refuse_unknown
+from labelgauge.options.inputs import Inputs
 from labelgauge.options.reading import ReadOptions
 from labelgauge.study import Study
 from labelgauge.workers import Workers
@@ -37,29 +39,74 @@ def read_study(
     UnsurveyedValueError, read again with `survey_all`. With a `cache`, which the caller keeps between calls,
     only files that have changed are parsed or surveyed.
     """
-    _check(options)
-    context, walker = Context(options, workers, cache), Walker()
-    found = find_sources(sources, walker)
-    if standard is not None:
-        found.append(replace(_single(standard, "--standard", walker), rater=None, is_standard=True))
-    photos = None if images is None else _single(images, "--images", walker).files
-    _read(found, context)
-    if standard is not None:
-        found = _without_the_standard_as_a_rater(found, context)
-    masks = read_masks(found, context, survey_all=survey_all)
-    context.refuse_bad_files()
-    explain_ids(found, context)
-    study = assemble(found, masks, photos, walker, context)
-    if roi is not None:
-        region = _single(roi, "--roi", walker)
-        _read([region], Context(ReadOptions(format=MASKS), workers))
-        study = replace(study, rois=read_rois(region, study, context, survey_all=survey_all))
-    return replace(study, notes=tuple(sorted(set(context.notes))), warnings=context.warnings)
+    reading, context = Reading(Walker()), Context(options, workers, cache)
+    reading.sources += find_sources(sources, reading.walker)
+    reading.find_other_inputs(Inputs(standard=standard, roi=roi, images=images), options)
+    reading.parse(context)
+    return reading.assemble(context, survey_all=survey_all)
 
 
-def _read(sources: list[Source], context: Context) -> None:
-    parse_sources([source for source in sources if source.arrays is None], context)
-    read_arrays([source for source in sources if source.arrays is not None], context)
+@dataclass
+class Reading:
+    """The steps of `read_study`, for the commands that change the sources between them."""
+
+    walker: Walker
+    sources: list[Source] = field(default_factory=list)
+    """The raters', and last the standard."""
+    photos: list[File] | None = None
+    roi: Source | None = None
+
+    def find_other_inputs(self, inputs: Inputs, options: ReadOptions) -> None:
+        _check(options)
+        if inputs.standard is not None:
+            standard = _single(inputs.standard, "--standard", self.walker)
+            self.sources.append(replace(standard, rater=None, is_standard=True))
+        self.photos = None if inputs.images is None else _single(inputs.images, "--images", self.walker).files
+        self.roi = None if inputs.roi is None else _single(inputs.roi, "--roi", self.walker)
+
+    def parse(self, context: Context) -> None:
+        parse_sources([source for source in self.sources if source.arrays is None], context)
+        self.read_the_rest(context)
+
+    def read_the_rest(self, context: Context) -> None:
+        """All that follows the parsing of files."""
+        read_arrays([source for source in self.sources if source.arrays is not None], context)
+        if self.sources and self.sources[-1].is_standard:
+            self.sources = _without_the_standard_as_a_rater(self.sources, context)
+        if any(labels.ids_only for source in self.sources for _, labels in source.read[:1]):
+            context.refuse_bad_files()  # the file that explains the ids may be among them
+        explain_ids(self.sources, context)
+
+    def assemble(self, context: Context, *, survey_all: bool, implied: Sequence[Source] = ()) -> Study:
+        """`implied` are sources whose pages are in no file."""
+        masks = None
+        if any(source.format == MASKS for source in self.sources):
+            from labelgauge.formats.masks import read_masks
+
+            masks = read_masks(self.sources, context, survey_all=survey_all)
+        context.refuse_bad_files()
+        study = assemble([*self.sources, *implied], masks, self.photos, self.walker, context)
+        if self.roi is not None:
+            from labelgauge.formats.masks import read_rois
+
+            region = Reading(self.walker, [replace(self.roi)])
+            region.parse(Context(ReadOptions(format=MASKS), context.workers))
+            study = replace(study, rois=read_rois(region.sources[0], study, context, survey_all=survey_all))
+        self._warn_of_a_merge_of_two(study, context)
+        return replace(study, notes=tuple(sorted(set(context.notes))), warnings=context.warnings)
+
+    def _warn_of_a_merge_of_two(self, study: Study, context: Context) -> None:
+        standard = self.sources[-1]
+        if (
+            standard.is_standard
+            and standard.path
+            and len(study.raters) == 2
+            and self.walker.holds_merged(standard.path)
+        ):
+            context.warn(
+                "The standard is a merge. If it is of these two raters, it holds only what both drew until "
+                "its ties are decided, and flatters whoever drew less"
+            )
 
 
 def _without_the_standard_as_a_rater(sources: list[Source], context: Context) -> list[Source]:

@@ -132,6 +132,6 @@ def _groups(table: Any, study: Study) -> dict[str, list[str]]:
             group_of[key] = group
             if key in classes:
                 groups[str(group)].append(classes[key])
-    if classes and group_of and not any(groups.values()):
+    if any(study.classes) and group_of and not any(groups.values()):
         raise InputError(f"it lists none of the study's classes, such as {study.classes[0]!r}")
     return groups

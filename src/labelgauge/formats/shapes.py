@@ -6,11 +6,10 @@ from operator import attrgetter
 import numpy as np
 from msgspec.structs import replace
 
-from labelgauge.arrays import Bools, Floats, Ints, objects
+from labelgauge.arrays import Bools, Floats, Ints, numbered, objects
 from labelgauge.errors import InputError
 from labelgauge.formats.context import Context
 from labelgauge.formats.contract import Table
-from labelgauge.formats.names import numbered
 from labelgauge.formats.pages import Pages
 from labelgauge.formats.sources import Source
 from labelgauge.geometry.parts import Ellipse, Part, Pixels, Rectangle, Runs, bounds

@@ -51,14 +51,14 @@ class Source:
 
 
 def find_sources(sources: Sources, walker: Walker) -> list[Source]:
-    found = [each for given in _given(sources) for each in expand(*given, walker=walker)]
+    found = [each for given in named_locations(sources) for each in expand(*given, walker=walker)]
     if not found:
         raise InputError("No labels were given. Name a file or folder for each rater: A=a.json B=b.json.")
-    _name_after_paths([source for source in found if source.rater is None])
+    name_after_paths([source for source in found if source.rater is None])
     return found
 
 
-def _given(sources: Sources) -> Iterator[tuple[Location, str | None, str | None]]:
+def named_locations(sources: Sources) -> Iterator[tuple[Location, str | None, str | None]]:
     """Each location, with its rater and round."""
     if isinstance(sources, Mapping):
         for name, value in sources.items():
@@ -147,7 +147,7 @@ def _near_miss(path: str, walker: Walker) -> str:
     return f" Did you mean {str(missing.parent / close[0])!r}?" if close else ""
 
 
-def _name_after_paths(sources: list[Source]) -> None:
+def name_after_paths(sources: list[Source]) -> None:
     """Name each source after its file or folder; where those are alike, after the part that differs."""
     parts = {source.path: _parts(source.path) for source in sources}
     stems = Counter(each[-1] for each in parts.values())

@@ -76,6 +76,10 @@ class Walker:
         file = self.file(path, suffix, image or stem, self._sidecars[folder])
         return _members(file) if suffix == ".zip" else [file]
 
+    def holds_merged(self, path: str) -> bool:
+        """Whether a folder that was listed, or a file's, is the output of `merge`."""
+        return path in self._merged or os.path.dirname(path) in self._merged
+
     def file(self, path: str, suffix: str, image: str = "", sidecars: tuple[File, ...] = ()) -> File:
         try:
             status = os.stat(path)

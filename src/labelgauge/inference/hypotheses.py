@@ -12,8 +12,8 @@ from typing import Literal
 
 import numpy as np
 
-from labelgauge.arrays import Array, Ints, ratio, sums
-from labelgauge.inference.per_image import Figure, PerImage, Sample, TableLike, numbered, split
+from labelgauge.arrays import Array, Ints, numbered, ratio, sums
+from labelgauge.inference.per_image import Figure, PerImage, Sample, TableLike, split
 from labelgauge.inference.readings import Trial, trial_table
 from labelgauge.statistics.significance import Moments, Outcome, correlation, difference, t_test
 from labelgauge.table import Table
@@ -62,7 +62,7 @@ def compare_regions(table: TableLike, *, paired: bool = True) -> Table:
 def compare_sets(table: TableLike, by: str) -> Table:
     """The sets of images that the column `by` names: every two or, of many, each against the rest."""
     values = PerImage.of(table, by)
-    index, names = numbered(map(str, values.table[by].tolist()))
+    names, index = numbered(map(str, values.table[by].tolist()))
 
     def trials() -> Iterator[Trial]:
         for figure, rows in _bounded(values.rows()).items():

@@ -1,12 +1,12 @@
 """A table of per-image values, ours or a user's, in the form that the tests work on."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from labelgauge.arrays import Array, Floats, Ints, group, objects, ratio, sums
+from labelgauge.arrays import Array, Floats, Ints, group, numbered, objects, ratio, sums
 from labelgauge.errors import InputError, listed
 from labelgauge.result.figures import TOLERANCE
 from labelgauge.table import Table
@@ -67,8 +67,8 @@ class PerImage:
         table = table.assign(**{name: _numbers(table, name) for name in numeric if name in table.columns})
         table = table.take(np.isfinite(table["value"]) & _headline(table))
         figure, figures = _figures(table)
-        image = numbered(table["image"].tolist())[0]
-        block = numbered(table["block"].tolist())[0] if "block" in table.columns else image
+        image = numbered(table["image"].tolist())[1]
+        block = numbered(table["block"].tolist())[1] if "block" in table.columns else image
         return cls(table, figures, figure, image, block)
 
     def of_figures(self, wanted: Callable[[Figure], bool]) -> "PerImage":
@@ -79,7 +79,7 @@ class PerImage:
 
     def rows(self, *, whole_by_radius: bool = False) -> dict[Figure, Ints]:
         """Each figure's rows. The whole image does not depend on the ring, so its radii go together."""
-        into, figures = numbered(
+        figures, into = numbered(
             each if each.region == "ring" or whole_by_radius else each._replace(ring_radius=None)
             for each in self.figures
         )
@@ -100,7 +100,7 @@ def describe(table: TableLike, *, by: str | None = None, limit: float = 0.75) ->
     [0.5]
     """
     values = PerImage.of(table, *filter(None, [by]))
-    part, names = numbered(_cells(values.table[by]) if by else [None] * len(values.table))
+    names, part = numbered(_cells(values.table[by]) if by else [None] * len(values.table))
 
     def described() -> Iterator[dict[str, Any]]:
         for figure, rows in values.rows().items():
@@ -115,13 +115,6 @@ def describe(table: TableLike, *, by: str | None = None, limit: float = 0.75) ->
     return Table.from_rows(described(), columns if by else columns[1:])
 
 
-def numbered(items: Iterable[Hashable]) -> tuple[Ints, list[Any]]:
-    """Each item's number, in order of first appearance; and the distinct items."""
-    cells = list(items)
-    number = {item: n for n, item in enumerate(dict.fromkeys(cells))}
-    return np.fromiter(map(number.__getitem__, cells), np.int64, len(cells)), list(number)
-
-
 def split(index: Ints, count: int) -> list[Ints]:
     """The rows that have each number."""
     stops = np.cumsum(np.bincount(index, minlength=count))
@@ -131,9 +124,9 @@ def split(index: Ints, count: int) -> list[Ints]:
 def _figures(table: Table) -> tuple[Ints, list[Figure]]:
     keys = {key: table.columns.get(key, np.full(len(table), None)) for key in Figure._fields}
     keys["ring_radius"] = np.nan_to_num(keys["ring_radius"].astype(np.float64), nan=-1)
-    figure, member = group(*(numbered(column.tolist())[0] for column in keys.values()))
+    figure, member = group(*(numbered(column.tolist())[1] for column in keys.values()))
     rows = zip(*(_cells(column[member]) for column in keys.values()), strict=True)
-    into, figures = numbered(
+    figures, into = numbered(
         Figure(metric, _raters(raters), region, int(radius) if radius >= 0 else None)
         for metric, raters, region, radius in rows
     )

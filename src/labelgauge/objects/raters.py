@@ -71,7 +71,7 @@ def vitality(classes: Table, members: Table, without: Table, context: Context) -
         }
     )
 
-    raters, labels = np.unique(members["rater"]), max(len(context.study.classes), 1)
+    raters, labels = np.flatnonzero(np.bincount(members["rater"])), max(len(context.study.classes), 1)
     cell = np.searchsorted(raters, present["rater"]) * labels + present["label"]
     elsewhere = {
         name: np.tile(sums(team["label"], team[name], labels), len(raters))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import combinations
 
 import numpy as np
@@ -46,7 +46,7 @@ class Panel:
     keys: Ints
     """Each comparison's kind, first rater and second rater."""
 
-    @property
+    @cached_property
     def tables(self) -> Ints:
         return np.diff(self.starts, append=len(self.first))
 

@@ -15,7 +15,7 @@ from labelgauge.pixels.confusion import confusion
 from labelgauge.pixels.nearness import wandering_reach
 from labelgauge.pixels.ring import candidate_radii
 from labelgauge.pixels.scores import judged_rows, score_counts, score_tallies
-from labelgauge.pixels.tally import Ground, tally
+from labelgauge.pixels.tally import Ground, Tally, tally
 from labelgauge.result.counts import Counts
 from labelgauge.study import Drawing, Study, grid_error
 from labelgauge.table import Table
@@ -56,60 +56,30 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
     confusion     the pixels of each comparison by the class that each side gave them
     scores        each rater's first round against the standard, or else against two or more others
     """
-    rows = _Rows()
-    radii, many = candidate_radii(options), len(study.classes) > 1
+    rows, many = _Rows(), len(study.classes) > 1
     with_standard = images_with_standard(study)
     scored = study.has_masks or options.only == "pixels"  # otherwise raters are scored on their objects
-    for image, panel, ground, classes in scenes(study):
-        reaches = {}
-        keys, tables, labellings = panel.keys, panel.tables, np.array(panel.labellings)
-        rows.add(
-            "comparisons", len(keys), image=image, key=keys, tables=tables, pixels=ground.pixels * tables
-        )
-        singles = slice(panel.starts[-1] if not panel.has_standard else len(panel.rounds), None)
-        totals = np.zeros((len(panel.first), 4), np.int64)
-        # A study with one class has a table even where nobody drew it.
-        for label, masks in (classes if many or classes else {0: [None] * len(labellings)}).items():
-            counted = tally(masks, panel, ground, radii, diagonal=options.ring_neighbours == 8)
-            totals += counted.tables[:, 0]
-            reaches[label] = wandering_reach(counted.density * math.prod(ground.shape), counted.edge)
-            rows.add(
-                "tables",
-                len(keys),
-                image=image,
-                label=label,
-                key=keys,
-                tables=tables,
-                edge=counted.edge * tables,
-                density=counted.density,
-                counts=np.add.reduceat(counted.tables, panel.starts),
-            )
-            rows.add(
-                "densities", 1, image=image, label=label, standard=panel.has_standard, density=counted.density
-            )
-            rows.add(
-                "areas",
-                len(masks),
-                image=image,
-                label=label,
-                standard=panel.has_standard,
-                labelling=labellings,
-                area=counted.areas,
-            )
-        first, second = labellings[panel.first[singles]], labellings[panel.second[singles]]
-        rows.add("differences", len(first), image=image, first=first, second=second, counts=totals[singles])
+    for scene in scenes(study):
+        image, panel, ground, classes = scene
+        tallies = _add_tables(rows, scene, options, many=many)
+        _add_labellings(rows, scene, tallies)
         if many:
             cells = confusion(classes, panel, ground)
+            given, other, pixels = cells[:, 3:].T
             rows.add(
                 "confusion",
                 len(cells),
                 image=image,
                 key=cells[:, :3],
-                given=cells[:, 3],
-                other=cells[:, 4],
-                pixels=cells[:, 5],
+                given=given,
+                other=other,
+                pixels=pixels,
             )
         if scored and panel.has_standard == (image in with_standard) and judged_rows(panel):
+            size = math.prod(ground.shape)
+            reaches = {
+                label: wandering_reach(each.density * size, each.edge) for label, each in tallies.items()
+            }
             rows.add(
                 "scores",
                 len(panel.rounds),
@@ -123,9 +93,58 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
     return counts | {"scores": score_counts(counts["scores"])} if "scores" in counts else counts
 
 
+def count_rings(study: Study, settings: Mapping[str, MeasureOptions]) -> Counts:
+    """Just what kappas need, under each of several settings. A table's name begins with its setting's."""
+    rows = {setting: _Rows() for setting in settings}
+    for scene in scenes(study):
+        for setting, options in settings.items():
+            _add_tables(rows[setting], scene, options, many=len(study.classes) > 1)
+    return {
+        f"{setting}/{name}": table for setting, own in rows.items() for name, table in own.tables().items()
+    }
+
+
 def images_with_standard(study: Study) -> set[int]:
     coverage = study.coverage
     return set(coverage.image[study.rater_of[coverage.labelling] == len(study.raters)].tolist())
+
+
+def _add_tables(rows: "_Rows", scene: Scene, options: MeasureOptions, *, many: bool) -> dict[int, Tally]:
+    image, panel, ground, classes = scene
+    if not (many or classes):  # a study with one class has a table even where nobody drew it
+        classes = {0: [None] * len(panel.labellings)}
+    radii, diagonal = candidate_radii(options), options.ring_neighbours == 8
+    tallies = {
+        label: tally(masks, panel, ground, radii, diagonal=diagonal) for label, masks in classes.items()
+    }
+    each = {"image": image, "key": panel.keys, "tables": panel.tables}
+    rows.add("comparisons", len(panel.keys), **each, pixels=ground.pixels * panel.tables)
+    for label, (tables, _, edge, density) in tallies.items():
+        counts = np.add.reduceat(tables, panel.starts)
+        rows.add(
+            "tables",
+            len(counts),
+            **each,
+            label=label,
+            edge=edge * panel.tables,
+            density=density,
+            counts=counts,
+        )
+        rows.add("densities", 1, image=image, label=label, standard=panel.has_standard, density=density)
+    return tallies
+
+
+def _add_labellings(rows: "_Rows", scene: Scene, tallies: Mapping[int, Tally]) -> None:
+    image, panel, _, _ = scene
+    labellings, totals = np.array(panel.labellings), np.zeros((len(panel.first), 4), np.int64)
+    for label, counted in tallies.items():
+        totals += counted.tables[:, 0]
+        where = {"image": image, "label": label, "standard": panel.has_standard}
+        rows.add("areas", len(labellings), **where, labelling=labellings, area=counted.areas)
+    # A panel's last tables are those of single labellings.
+    singles = slice(len(panel.rounds) if panel.has_standard else panel.starts[-1], None)
+    first, second = labellings[panel.first[singles]], labellings[panel.second[singles]]
+    rows.add("differences", len(first), image=image, first=first, second=second, counts=totals[singles])
 
 
 class _Rows:

@@ -45,7 +45,8 @@ def summarise_pixels(counts: Counts, context: Context) -> Summary:
     if "confusion" in counts:
         figures += _multiclass_kappas(counts["confusion"], context)
         made["pixel_confusion"] = partial(confusion_table, counts["confusion"], context)
-    return Summary(figures, made, {"ring_radius": radii}, copy_warnings(counts["differences"], context.study))
+    warnings = copy_warnings(counts["differences"], context.study) if "differences" in counts else []
+    return Summary(figures, made, {"ring_radius": radii}, warnings)
 
 
 def _under_chosen_rings(counts: Counts, context: Context) -> tuple[Table, dict[str, int] | None]:

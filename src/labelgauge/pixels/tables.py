@@ -46,7 +46,7 @@ def difficulty_table(tables: Table, context: Context) -> Table:
     rows = _by_region(tables.take(np.isin(tables["kind"], JUDGED_KINDS)))
     rows = rows.take(np.isfinite(rows["value"]))
     index, member = group(rows["image"])
-    ranked = (rows["region"] == 0) | (len(np.unique(rows["ring_radius"])) == 1)
+    ranked = (rows["region"] == 0) | (len(set(rows["ring_radius"].tolist())) == 1)
     mean = ratio(sums(index, rows["value"] * ranked, len(member)), sums(index, ranked, len(member)))
     lowest = np.full((len(REGIONS), len(member)), np.nan)
     np.fmin.at(lowest, (rows["region"], index), rows["value"])

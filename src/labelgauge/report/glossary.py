@@ -24,6 +24,9 @@ METRICS = {
     "l_score_matched": Term("Matched L-score", "The share of the other raters who also find an object."),
     "c_score": Term("C-score", "Whether raters use each class as often in the same place, from 0 to 1."),
     "label_set_agreement": Term("Same classes used", "How far raters use the same classes on an image."),
+    "rating_score": Term(
+        "Score on answers", "How closely they answer like the standard, or else the others (alpha)."
+    ),
     "vitality": Term("Effect on naming", "Alpha with this rater, less alpha without. Under 0 they lower it."),
     "scale_complexity": Term(
         "Gain from groups", "How far alpha rises when classes give way to their groups."

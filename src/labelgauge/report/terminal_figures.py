@@ -5,13 +5,13 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from labelgauge.findings.evidence import Row, middle_row, rows_of, team_row
+from labelgauge.findings.questions import TENTATIVE
 from labelgauge.findings.verdict import Answer, Verdict
 from labelgauge.report.terminal_layout import Page, fitted, name, number, span, subject
 from labelgauge.result.measurement import Measurement
 
 MARGIN, INDENT = 12, 7
 """Where text begins beside a label; and where a question does, beside its mark."""
-TENTATIVE = 0.667
 WIDE, NARROW = 96, 72
 MOST_PROPERTIES = 3
 MARKS = {"pass": ("pass", "green"), "fail": ("FAIL", "bold red"), "undecided": ("unsure", "yellow")}

@@ -142,7 +142,7 @@ class Estimate:
     def over_median(self) -> tuple["Estimate", Ints]:
         """Each figure over the median of all, and the one or two figures that make the median."""
         ranked = np.argsort(self.value, kind="stable")[: np.isfinite(self.value).sum()]
-        middle = np.unique(ranked[max(len(ranked) - 1, 0) // 2 : len(ranked) // 2 + 1])
+        middle = np.sort(ranked[max(len(ranked) - 1, 0) // 2 : len(ranked) // 2 + 1])
         base = self.select(middle).mean(np.zeros(len(middle), np.int64), 1)
         (median,) = base.value
         value = self.value / median

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from labelgauge.api.reading import Reading
 from labelgauge.api.request import Request
 from labelgauge.errors import InputError
 from labelgauge.formats.files import File
-from labelgauge.formats.sources import Location, Source, _given, _name_after_paths, expand
+from labelgauge.formats.reading import Reading
+from labelgauge.formats.sources import Location, Source, expand, name_after_paths, named_locations
 from labelgauge.formats.walk import Walker, is_pattern
 from labelgauge.study import Study
 
@@ -60,9 +60,9 @@ def look_at(request: Request, output: Path | None) -> Look:
             found += expand(location, rater, round, walker=walker)
         except InputError as error:
             look.absent[str(location)] = str(error)
-    _name_after_paths([source for source in found if source.rater is None])
+    name_after_paths([source for source in found if source.rater is None])
     look.reading.sources += found
-    look.reading.find_other_inputs(request)
+    look.reading.find_other_inputs(request.settings.inputs, request.settings.reading)
     for source in look.reading.sources:
         if not source.files and source.arrays is None:
             look.absent[source.path] = f"{source.path} holds no labels yet."
@@ -78,7 +78,7 @@ def other_files(request: Request, sources: Any) -> list[tuple[int, int]]:
     paths += [
         request.settings.measuring.groups,
         inputs.properties,
-        *(each for each, _, _ in _given(inputs.timing)),
+        *(each for each, _, _ in named_locations(inputs.timing)),
     ]
     files = (Walker().file(os.fspath(path), "") for path in paths if isinstance(path, str | os.PathLike))
     return [(file.size, file.modified) for file in files]
@@ -103,4 +103,4 @@ def check_places(request: Request, output: Path | None) -> None:
 def _locations(request: Request) -> Iterator[tuple[Location, str | None, str | None]]:
     if isinstance(request.sources, Study):
         raise InputError("watch follows files. Give paths, not a study.")
-    return _given(request.sources)
+    return named_locations(request.sources)

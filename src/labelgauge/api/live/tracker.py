@@ -10,7 +10,6 @@ from typing import Any
 from labelgauge.api.check import conclude
 from labelgauge.api.live.looking import Look, check_places, look_at, other_files
 from labelgauge.api.live.recount import Counted
-from labelgauge.api.reading import Reading
 from labelgauge.api.request import Request
 from labelgauge.api.result import Result
 from labelgauge.errors import InputError
@@ -19,6 +18,7 @@ from labelgauge.formats.context import Context
 from labelgauge.formats.files import File
 from labelgauge.formats.masks import read_masks
 from labelgauge.formats.parsing import parse_sources
+from labelgauge.formats.reading import Reading
 from labelgauge.formats.registry import MASKS
 from labelgauge.formats.sources import Source, Sources
 from labelgauge.study import UnsurveyedValueError
