@@ -47,6 +47,7 @@ def set_up(*, tools: bool) -> None:
         "--quiet",
         *(["-c", "constraints.txt", "-e", ".[dev]"] if tools else ["-e", "."]),
     )
+    call("python", "-m", "compileall", "-q", "src")
     done.touch()
 
 

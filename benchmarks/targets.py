@@ -123,7 +123,8 @@ def staple(root):
 
 def lvis(_):
     (file,) = (DATA / "lvis").glob("*.json")
-    yield Race("kalos", check(file), kalos(file, "segm"), 10)
+    yield Race("kalos (ours: objects only)", check(file, "--only", "objects"), kalos(file, "segm"), 10)
+    yield Race("kalos (ours: objects and pixels)", check(file), kalos(file, "segm"), 10)
 
 
 def volumes(root):

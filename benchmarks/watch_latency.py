@@ -1,7 +1,4 @@
-"""How long after one label file is saved `labelgauge watch` shows it on the screen.
-
-Run: python benchmarks/watch_latency.py [IMAGES]
-"""
+"""How long after one label file is saved `labelgauge watch` shows it on the screen."""
 
 import json
 import statistics
@@ -52,6 +49,8 @@ def _wait_for_screen(watcher: "subprocess.Popen[bytes]", words: bytes = b"Counte
         raise RuntimeError("labelgauge watch ended early")
 
 
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        print(f"{measure(Path(scratch), *map(int, sys.argv[1:])):.2f} s")
+def run(_root: Path, _wanted: str, _repeats: int) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        print(
+            f"One changed file of 5,000 images shows after {measure(Path(folder)):.2f} s (median of {CHANGES})."
+        )

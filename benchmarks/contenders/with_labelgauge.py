@@ -22,6 +22,11 @@ else:
         else dict(zip("ABCDE", labellings, strict=True))
     )
 
+# A tiny study first, since some modules are imported on first use.
+check({rater: {"a": np.eye(9, dtype=bool)} for rater in "AB"}).verdict  # noqa: B018
+if task == "staple":
+    merge(sources, method="staple")  # both sides time their second run
+
 start = time.perf_counter()
 if task == "staple":
     table = merge(sources, method="staple").tables["raters"]

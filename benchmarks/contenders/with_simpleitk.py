@@ -9,6 +9,7 @@ import SimpleITK
 
 masks = [SimpleITK.GetImageFromArray(mask.view(np.uint8)) for mask in np.load(sys.argv[1])[0]]
 staple = SimpleITK.STAPLEImageFilter()
+staple.Execute(masks)  # both sides time their second run
 start = time.perf_counter()
 staple.Execute(masks)
 print(

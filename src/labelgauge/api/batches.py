@@ -1,5 +1,6 @@
 """Count a study batch by batch, wherever the workers are."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -40,14 +41,19 @@ def pixel_cost(study: Study) -> Cost:
     if not study.has_masks:
         return Cost(5e-4 + shapes * 1.5e-4, 1.0, "Comparing pixels")
     pixels = study.sizes.prod(axis=1)
-    pixels = np.where(pixels > 0, pixels, pixels.max() or 1e6)
-    handling, decoding = 4e-4 + masks * 2e-4 + shapes * 1.5e-4, masks * pixels * 2e-9
+    pixels = np.where(pixels > 0, pixels, pixels.max() or _pixels_of_a_mask(study))
+    handling, decoding = 4e-4 + masks * 2e-4 + shapes * 1.5e-4, masks * pixels * 4e-9
     in_files = all(study.coverage.file.tolist())  # arrays would have to be copied to a process
     return Cost(
         handling + decoding,
         in_files * float(handling.sum() / (handling + decoding).sum()),
         "Comparing pixels",
     )
+
+
+def _pixels_of_a_mask(study: Study) -> int:
+    mask = next(filter(None, study.coverage.mask))
+    return math.prod(mask.load().shape)
 
 
 def compared_images(study: Study) -> Ints:

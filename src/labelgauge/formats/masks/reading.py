@@ -29,7 +29,7 @@ from labelgauge.study import BACKGROUND
 SAMPLE_FILES = 8
 SAMPLE_ARRAYS = 3
 MOST_KEPT = 40
-"""A study of so few masks keeps them, packed, from their survey."""
+"""So many masks are kept, packed, from their survey."""
 
 
 @dataclass
@@ -90,14 +90,9 @@ def read_masks(sources: list[Source], context: Context, *, survey_all: bool) -> 
         return MaskSet()
     beside_shapes = len(own) < len(sources)
     surveys: dict[int, Survey | InputError] = {}
-    # A cache would hold on to them, and a cluster's workers read their own.
-    keep = (
-        sum(len(source.read) for source in own) <= MOST_KEPT
-        and context.cache is context.workers.scheduler is None
-    )
-    _survey([origin for source in own for origin in _sample(source)], surveys, context, keep=keep)
+    _survey([origin for source in own for origin in _sample(source)], surveys, context)
     if survey_all or context.options.skip_bad or not _sample_settles(own, surveys, beside_shapes, context):
-        _survey([origin for source in own for origin in origins_of(source)], surveys, context, keep=keep)
+        _survey([origin for source in own for origin in origins_of(source)], surveys, context)
     for source in own:
         _drop_bad(source, surveys, context)
     context.refuse_bad_files()
@@ -132,10 +127,12 @@ def _sample(source: Source) -> list[Origin]:
     return [pages[(2 * n + 1) * len(pages) // (2 * size)].pixels for n in range(size)]
 
 
-def _survey(
-    origins: list[Origin], surveys: dict[int, Survey | InputError], context: Context, *, keep: bool
-) -> None:
+def _survey(origins: list[Origin], surveys: dict[int, Survey | InputError], context: Context) -> None:
     due = [origin for origin in origins if id(origin) not in surveys]
+    # A cache would hold on to the masks, and a cluster's workers read their own.
+    keep = (
+        len(surveys) + len(due) <= MOST_KEPT and context.cache is None and context.workers.scheduler is None
+    )
     outcomes = context.map(partial(survey, keep=keep), due, doing="Surveying masks", gil_seconds=_gil_seconds)
     surveys.update(zip(map(id, due), outcomes, strict=True))
 
