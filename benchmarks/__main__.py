@@ -21,8 +21,6 @@ arguments = parser.parse_args()
 compileall.compile_dir(labelgauge.__path__[0], quiet=1)  # as the peers' install did
 for name in ("OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE"):  # these would slow the peers' NumPy
     os.environ.pop(name, None)
-print(
-    f"labelgauge {labelgauge.__version__}, Python {platform.python_version()}, {platform.machine()}, {cores()} cores\n"
-)
+print(f"labelgauge {labelgauge.__version__}, Python {platform.python_version()}, {cores()} cores\n")
 with tempfile.TemporaryDirectory() as scratch:
     SUITES[arguments.suite]((arguments.keep or Path(scratch)).resolve(), arguments.k, arguments.repeats)

@@ -105,10 +105,8 @@ CASES = {
         simulated(root, "masks", raters=2, images=10_000 * k, size=SMALL, classes=1, objects_per_image=2)
     ),
     "1,000 → 10,000 images, YOLO boxes": lambda root, k: check(boxes(root, "yolo", images=1000 * k)),
-    "1,000 → 10,000 images, LabelMe polygons": lambda root, k: check(
-        simulated(root, "labelme", images=1000 * k)
-    ),
-    "1,000 → 10,000 images, COCO polygons": lambda root, k: check(simulated(root, "coco", images=1000 * k)),
+    "200 → 2,000 images, LabelMe polygons": lambda root, k: check(simulated(root, "labelme", images=200 * k)),
+    "200 → 2,000 images, COCO polygons": lambda root, k: check(simulated(root, "coco", images=200 * k)),
     "50 → 500 images, LabelMe with embedded photos": lambda root, k: check(embedded_photos(root, 50 * k)),
     "100 → 1,000 classes, boxes on 5,000 images": lambda root, k: check(
         boxes(root, images=5000, classes=100 * k)

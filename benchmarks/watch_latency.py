@@ -51,6 +51,4 @@ def _wait_for_screen(watcher: "subprocess.Popen[bytes]", words: bytes = b"Counte
 
 def run(_root: Path, _wanted: str, _repeats: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print(
-            f"One changed file of 5,000 images shows after {measure(Path(folder)):.2f} s (median of {CHANGES})."
-        )
+        print(f"With 5,000 images, a change shows after {measure(Path(folder)):.2f} s (median of {CHANGES}).")

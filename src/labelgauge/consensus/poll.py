@@ -10,6 +10,7 @@ from labelgauge.geometry.bitmap import BITS, Bitmap, Window, Words, frame, hull,
 from labelgauge.pixels.tally import stack_up
 from labelgauge.study import Drawing
 
+Rows = Ints | slice
 AS_GOOD_AS_EQUAL = 1e-3
 """In votes, or in log odds."""
 
@@ -31,7 +32,7 @@ class Poll:
             stack = stack_up(masks, window := _window(masks))
             self._disputed[window] |= np.bitwise_or.reduce(stack) ^ np.bitwise_and.reduce(stack)
         self._words = self._disputed != 0
-        self._row = np.cumsum(self._words).reshape(self._words.shape) - 1
+        self._row = np.cumsum(self._words, dtype=np.int32).reshape(self._words.shape) - 1
         self._shape = (np.count_nonzero(self._words), BITS)
         self._judging = None
         if any(self._voids):
@@ -87,14 +88,15 @@ class Poll:
                 score[:] = np.minimum(judges, self._quorum) - 0.5 if self._quorum else judges - markers
         return score, markers
 
-    def _votes(self, label: int) -> tuple[Ints, Bools]:
+    def _votes(self, label: int) -> tuple[Rows, Bools]:
         """The rows in a class's window, and each rater's votes there."""
         masks = self.by_class[label]
         words = self._words[window := _window(masks)]
-        rows, votes = self._row[window][words], _pixels(stack_up(masks, window)[:, words])
+        votes = _pixels(stack_up(masks, window)[:, words])
+        rows = slice(None) if votes.shape[1:] == self._shape else self._row[window][words]
         return rows, votes if self._judging is None else votes & self._judging[:, rows]
 
-    def _score(self, label: int, rows: Ints, votes: Bools) -> Array:
+    def _score(self, label: int, rows: Rows, votes: Bools) -> Array:
         if self._weights is None:
             return _count(votes).astype(np.float32)
         score = np.full(votes.shape[1:], self._weights.start.get(label, 0), np.float32)

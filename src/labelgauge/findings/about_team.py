@@ -102,9 +102,8 @@ def _two_alphas(measurement: Measurement, found: Row) -> Iterator[Finding]:
     if strict["high"] < alpha["low"]:
         yield Finding(
             "alpha_ignores_misses",
-            f"Alpha is {alpha['value']:z.2f} on the objects that raters share, but {strict['value']:z.2f} "
-            f"if a miss counts too: {percent(1 - found['value'])} of one rater's shapes have no match in "
-            "another's.",
+            f"{percent(1 - found['value'])} of one rater's shapes have no match in another's. So alpha is "
+            f"{alpha['value']:z.2f} on the objects that they share, but {strict['value']:z.2f} with misses.",
             f"alpha {with_interval(alpha)}; alpha_with_misses {with_interval(strict)}",
             "Settle what is to be labelled first, and the class names after that.",
             1 - found["value"],

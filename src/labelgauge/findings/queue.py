@@ -76,7 +76,9 @@ def _described(spots: Table, votes: Table, study: Study) -> Table:
     told = []
     for n in examples.tolist():
         own, kind = cast[vote[starts[n] : stops[n]]].tolist(), Disagreement(spots["kind"][n])
-        told.append(_tell(kind, own, study.classes[spots["label"][n]], study.classes, percent[n]))
+        name = study.classes[spots["label"][n]]
+        thing = name if any(map(str.isalpha, name)) and name != "foreground" else "region"
+        told.append(_tell(kind, own, thing, study.classes, percent[n]))
     raters, detail = (objects(list(column))[story] for column in zip(*told, strict=True))
     return spots.assign(raters=raters, detail=detail)
 
