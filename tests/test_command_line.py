@@ -123,7 +123,7 @@ def test_ctrl_c_leaves_the_earlier_output(tmp_path):
             time.sleep(0.01)
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate(timeout=60)[1]
-    assert process.returncode == 130
+    assert process.returncode in (130, -signal.SIGINT)  # a shell shows both as 130
     assert {path.name: path.read_bytes() for path in (tmp_path / "out").iterdir()} == before
 
 

@@ -19,9 +19,14 @@ def test_a_limit_may_be_equalled():
 
 
 def test_what_is_undefined_or_absent_does_not_pass():
-    undefined, absent = missed("alpha=-1", "detection_f1=0", "detection_f2=0")
+    undefined, absent = missed("alpha=-1", "detection_f1=0", "kappa_between=0")
     assert "undefined" in undefined
-    assert "Did you mean detection_f1?" in absent
+    assert "no such figure" in absent
+
+
+def test_a_mistyped_metric_is_refused():
+    with pytest.raises(lg.InputError, match="Did you mean 'detection_f1'"):
+        missed("detection_f2=0")
 
 
 def test_the_lowest_value_is_tested():

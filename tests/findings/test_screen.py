@@ -5,7 +5,7 @@ from rich.cells import cell_len
 from rich.console import Console
 
 import labelgauge as lg
-from labelgauge.simulation.demo import demo_study
+from labelgauge.simulation import Habits, demo_study, simulate
 from tests.findings.teams import boxes, mask, team
 
 
@@ -26,7 +26,7 @@ def test_the_screen_fits_and_keeps_what_matters(demo, width, height):
     assert max(map(cell_len, lines)) <= width
     text = " ".join(" ".join(lines).split())
     assert text.isascii()
-    for part in ("16 images", "FAIL", "tentative alpha", "B leaves out", "needs review", "Open first"):
+    for part in ("16 images", "FAIL", "'unripe fruit'", "B leaves out", "needs review", "Open first"):
         assert part in text
     assert all(answer.question in text for answer in demo.verdict.answers)
 
@@ -65,3 +65,9 @@ def test_distances_and_slices_are_shown():
     )
     assert "hausdorff_95" in text
     assert "plant 0." in text
+
+
+def test_an_alpha_just_short_of_its_limit_is_called_tentative():
+    result = lg.check(simulate(images=40, raters=dict.fromkeys("AB", Habits(misnamed=0.1)), kind="boxes"))
+    assert 0.667 < result.value("alpha") < 0.8
+    assert "tentative alpha" in shown(result)

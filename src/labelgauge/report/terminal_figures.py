@@ -127,6 +127,10 @@ def _about(measurement: Measurement, answer: Answer) -> str:
         return f"{metric} is undefined{whose}: {row['note']}"
     if metric.endswith("alpha") and TENTATIVE <= row["value"] < row["limit"]:
         parts[0] = f"tentative {metric}"
-    if answer.name == "naming" and (same := team_row(measurement, "class_agreement")):
+    if (
+        answer.name == "naming"
+        and row["class"] is None
+        and (same := team_row(measurement, "class_agreement"))
+    ):
         parts.append(f"{same['value']:.0%} alike")
     return ", ".join(parts) + (f"; {row['note']}" if row["low"] is None else "")
