@@ -31,7 +31,11 @@ BATCH_SECONDS = 0.1
 def object_cost(study: Study) -> Cost:
     outlined = any(study.shapes.outline.tolist())
     shapes = np.bincount(study.shapes.image, minlength=len(study.images))
-    return Cost(5e-6 + shapes * (4e-5 if outlined else 2e-6), 0.8 if outlined else 0.05, "Matching objects")
+    # Any two shapes of an image may overlap, so crowded images go into small batches to bound the memory.
+    crowding = np.minimum(shapes**2 * 2e-8, BATCH_SECONDS)
+    return Cost(
+        5e-6 + shapes * (4e-5 if outlined else 2e-6) + crowding, 0.8 if outlined else 0.05, "Matching objects"
+    )
 
 
 def pixel_cost(study: Study) -> Cost:

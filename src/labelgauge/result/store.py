@@ -26,8 +26,8 @@ class _Stored(_Schema):
     options: dict[str, Any]
     warnings: tuple[str, ...]
     summary: list[dict[str, Any]]
-    tables: dict[str, dict[str, list[Any]]]
-    """By column, which is far smaller than by row."""
+    tables: dict[str, msgspec.Raw]
+    """By column, which is far smaller than by row. Each is decoded when it is asked for."""
 
 
 def headline(measurement: Measurement) -> dict[str, Any]:
@@ -68,8 +68,18 @@ def load_measurement(path: str | os.PathLike[str]) -> Measurement:
         raise InputError(f"{file} is not a result saved by 'labelgauge check ... -o DIR': {error}.") from None
     columns = dict.fromkeys([*SUMMARY_COLUMNS, *(stored.summary[0] if stored.summary else ())])
     summary = {name: [row.get(name) for row in stored.summary] for name in columns}
-    makers = {name: partial(_table, lists) for name, lists in {"summary": summary, **stored.tables}.items()}
+    makers = {"summary": partial(_table, summary)}
+    makers |= {
+        name: partial(_decode_table, raw, f"{file}, table {name}") for name, raw in stored.tables.items()
+    }
     return Measurement(stored.overview, stored.options, Tables(makers), stored.warnings)
+
+
+def _decode_table(raw: msgspec.Raw, place: str) -> Table:
+    try:
+        return _table(msgspec.json.decode(raw, type=dict[str, list[Any]]))
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{place} is damaged: {error}. Save the result again.") from None
 
 
 def _table(lists: dict[str, list[Any]]) -> Table:
