@@ -102,6 +102,8 @@ def masks_in_memory(root):
     masks = inputs.arrays(root, 50, 2, 2) / "masks.npy"
     yield Race("OpenCV + scikit-learn", ours("masks", masks), peer("with_opencv", "sklearn", masks), 100)
     yield Race("OpenCV + `count_nonzero`", ours("masks", masks), peer("with_opencv", "count", masks), 2)
+    tuned = peer("with_opencv", "count", masks, "--keep-memory")
+    yield Race("the same, with its allocator tuned", ours("masks", masks), tuned, 2)
 
 
 def mask_files(root):

@@ -26,7 +26,8 @@ def by_scikit_learn(first, second, ring):
 
 kappa = {"sklearn": by_scikit_learn, "count": by_counting}[sys.argv[1]]
 images = np.load(sys.argv[2])
-np.empty(31 << 20, np.uint8)  # makes glibc keep freed memory, as labelgauge does for itself
+if "--keep-memory" in sys.argv:
+    np.empty(31 << 20, np.uint8)  # makes glibc keep freed memory, as labelgauge does for itself
 start, values = time.perf_counter(), []
 for a1, a2, b1, b2 in images:
     a, b, union = a1 & a2, b1 & b2, a1 | a2 | b1 | b2

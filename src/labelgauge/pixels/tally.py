@@ -83,12 +83,26 @@ def tally(
 
 
 def _overlaps(rows: Words, panel: Panel, regions: Words) -> tuple[Ints, Ints]:
-    """The pixels of each row, and of each table's two rows together, in each region."""
-    areas = np.zeros((len(rows), len(regions)), np.int64)
-    both = np.zeros((len(panel.first), len(regions)), np.int64)
-    step = max(WORDS_AT_ONCE // 8 // len(panel.first), 64)
+    """The pixels of each row, and of each table's two rows together, in each region.
+
+    A ring holds most of them, so it is quicker to count those that it lacks. The last row is the union.
+    """
+    rows = rows & regions[0]
+    counts = [whole := _together(rows, panel)]
+    for ring in regions[1:]:
+        words = np.flatnonzero(rows[-1] & ~ring)
+        counts.append(whole - _together(rows.take(words, axis=1) & ~ring[words], panel))
+    stacked = np.stack(counts, axis=1)
+    return stacked[: len(rows)], stacked[len(rows) :]
+
+
+def _together(rows: Words, panel: Panel) -> Ints:
+    """The pixels of each row, followed by those that each table's two rows share."""
+    both = np.zeros(len(panel.first), np.int64)
+    step = max(WORDS_AT_ONCE // 4 // len(panel.first), 64)
     for start in range(0, rows.shape[1], step):
-        parts = rows[:, None, start : start + step] & regions[:, start : start + step]
-        areas += popcount(parts)
-        both += popcount(parts[panel.first] & parts[panel.second])
-    return areas, both
+        part = rows[:, start : start + step]
+        shared = part[panel.first]
+        shared &= part[panel.second]
+        both += popcount(shared)
+    return np.concatenate([popcount(rows), both])
