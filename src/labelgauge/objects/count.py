@@ -106,11 +106,11 @@ def _count_matching(matching: Matching, study: Study, options: MeasureOptions) -
             "named": named,
             "members": granularity_counts(matching, around),
         }
-        seats, judged = Seats.of(matching, unit), study.coverage.image[rows_with_standard(study)]
+        seats = Seats.of(matching, unit)
         counts["unmatched"] = unmatched_counts(seats)
-        if not np.isin(scenes["image"], judged).all():
+        if not study.standard_covers[scenes["image"]].all():
             scores = score_counts(seats).assign(standard=False)
-            counts["scores"] = scores.take(~np.isin(scores["image"], judged))
+            counts["scores"] = scores.take(~study.standard_covers[scores["image"]])
         if len(study.raters) > 2:
             counts["without"] = counts_without(matching, unit, options.threshold)
     return counts
@@ -119,14 +119,13 @@ def _count_matching(matching: Matching, study: Study, options: MeasureOptions) -
 def _count_standard(study: Study, overlaps: Overlaps, own: Ints, partner: Ints) -> Table:
     """Rows by the standard's class (`given`) and the labelling's (`other`); -1 where a side has no shape."""
     coverage, shapes = study.coverage, overlaps.shapes
-    is_standard = coverage.labelling == len(study.labellings) - 1
-    has_standard = np.bincount(coverage.image[is_standard], minlength=len(study.images)) > 0
-    rows = np.flatnonzero(has_standard[coverage.image] & ~is_standard)
+    judged = rows_with_standard(study)
+    rows = np.flatnonzero(judged)
 
     given = np.full(len(shapes), -1)
     given[own] = shapes.label[partner]
-    drawn = np.flatnonzero(has_standard[shapes.image] & ~is_standard[overlaps.coverage_row])
-    expected = np.flatnonzero(is_standard[overlaps.coverage_row])
+    drawn = np.flatnonzero(judged[overlaps.coverage_row])
+    expected = np.flatnonzero(shapes.labelling == len(study.labellings) - 1)
     owner, which = matches(coverage.image[rows], shapes.image[expected])
     cells = Table.concat(
         [

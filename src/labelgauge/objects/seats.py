@@ -188,7 +188,6 @@ def beside_standard(study: Study, overlaps: Overlaps, rows: Ints, own: Ints, par
 def rows_with_standard(study: Study) -> Bools:
     """The raters' rows of the coverage on images that the standard has too."""
     coverage = study.coverage
-    is_standard = (coverage.labelling == len(study.labellings) - 1) & study.has_standard
-    covered = np.bincount(coverage.image[is_standard], minlength=len(study.images)) > 0
-    rows: Bools = covered[coverage.image] & ~is_standard
+    is_rater = study.rater_of[coverage.labelling] < len(study.raters)
+    rows: Bools = study.standard_covers[coverage.image] & is_rater
     return rows

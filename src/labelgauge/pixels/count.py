@@ -57,7 +57,6 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
     scores        each rater's first round against the standard, or else against two or more others
     """
     rows, many = _Rows(), len(study.classes) > 1
-    with_standard = images_with_standard(study)
     scored = study.has_masks or options.only == "pixels"  # otherwise raters are scored on their objects
     for scene in scenes(study):
         image, panel, ground, classes = scene
@@ -75,7 +74,7 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
                 other=other,
                 pixels=pixels,
             )
-        if scored and panel.has_standard == (image in with_standard) and judged_rows(panel):
+        if scored and panel.has_standard == study.standard_covers[image] and judged_rows(panel):
             size = math.prod(ground.shape)
             reaches = {
                 label: wandering_reach(each.density * size, each.edge) for label, each in tallies.items()
@@ -102,11 +101,6 @@ def count_rings(study: Study, settings: Mapping[str, MeasureOptions]) -> Counts:
     return {
         f"{setting}/{name}": table for setting, own in rows.items() for name, table in own.tables().items()
     }
-
-
-def images_with_standard(study: Study) -> set[int]:
-    coverage = study.coverage
-    return set(coverage.image[study.rater_of[coverage.labelling] == len(study.raters)].tolist())
 
 
 def _add_tables(rows: "_Rows", scene: Scene, options: MeasureOptions, *, many: bool) -> dict[int, Tally]:

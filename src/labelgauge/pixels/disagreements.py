@@ -13,7 +13,7 @@ from labelgauge.arrays import Array, Bools, Floats, Ints, ratio
 from labelgauge.geometry.bitmap import Bitmap, Window, Words, hull, popcount
 from labelgauge.geometry.components import Regions, regions
 from labelgauge.geometry.morphology import dilate, edge, reach_of
-from labelgauge.pixels.count import Scene, images_with_standard, scenes
+from labelgauge.pixels.count import Scene, scenes
 from labelgauge.pixels.nearness import at_least, wandering_reach
 from labelgauge.pixels.tally import stack_up
 from labelgauge.result.counts import Counts
@@ -45,9 +45,8 @@ class Spot(NamedTuple):
 def find_disagreements(study: Study) -> Counts:
     """The `spots` and `votes` of a batch."""
     spots, votes = [], []
-    judged = images_with_standard(study)
     for scene in scenes(study):
-        if scene.panel.has_standard != (scene.image in judged) or not scene.classes:
+        if scene.panel.has_standard != study.standard_covers[scene.image] or not scene.classes:
             continue
         disputes = [Dispute(scene, label) for label in scene.classes]
         shares = zip(disputes, _allowances(disputes), strict=True)

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from labelgauge.arrays import Array, Ints
+from labelgauge.arrays import Array, Bools, Ints
 from labelgauge.errors import InputError
 from labelgauge.geometry.bitmap import MAX_PIXELS
 from labelgauge.geometry.parts import REGIONS
@@ -86,6 +86,12 @@ class Study:
     @property
     def has_standard(self) -> bool:
         return self.labellings[-1].is_standard
+
+    @cached_property
+    def standard_covers(self) -> Bools:
+        """For each image, whether the standard has it."""
+        rows = self.rater_of[self.coverage.labelling] == len(self.raters)
+        return np.bincount(self.coverage.image[rows], minlength=len(self.images)) > 0
 
     @cached_property
     def has_masks(self) -> bool:
