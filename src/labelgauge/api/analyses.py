@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from labelgauge.api.batches import object_cost, pixel_cost
+from labelgauge.api.costs import object_cost, pixel_cost
 from labelgauge.api.kinds import DISTANCES, RATINGS
 from labelgauge.api.run import Analysis, Run
 from labelgauge.errors import InputError

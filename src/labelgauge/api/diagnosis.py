@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from labelgauge.api.batches import object_cost, pixel_cost
+from labelgauge.api.costs import object_cost, pixel_cost
 from labelgauge.api.run import Run
 from labelgauge.findings.confusions import confused_table, confusion_cells
 from labelgauge.findings.contrasts import contrast_table, rater_table

@@ -8,7 +8,8 @@ from functools import partial
 
 import numpy as np
 
-from labelgauge.api.batches import Cost, Counter, object_cost, pixel_cost
+from labelgauge.api.batches import Counter
+from labelgauge.api.costs import Cost, object_cost, pixel_cost
 from labelgauge.api.run import Analysis, Run
 from labelgauge.errors import InputError
 from labelgauge.result.counts import Counts, Summary

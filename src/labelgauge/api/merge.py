@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from labelgauge.api.batches import Cost, object_cost, pixel_cost
 from labelgauge.api.check import with_study
+from labelgauge.api.costs import Cost, object_cost, pixel_cost
 from labelgauge.api.merged import Merged
 from labelgauge.api.request import Request
 from labelgauge.api.run import Run

@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from labelgauge.api.batches import Cost, Counter, compared_images, count_in_batches
+from labelgauge.api.batches import Counter, compared_images, count_in_batches
+from labelgauge.api.costs import Cost
 from labelgauge.arrays import Array, Ints, objects
 from labelgauge.options.settings import Settings
 from labelgauge.result.counts import Context, Counts, Summary

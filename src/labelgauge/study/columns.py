@@ -74,6 +74,10 @@ class Shapes(_Columns):
         ints = np.zeros(0, np.int64)
         return cls(ints, ints, ints, np.zeros((0, 4)), np.zeros(0, object), ints, ints)
 
+    @property
+    def any_outline(self) -> bool:
+        return any(self.outline.tolist())
+
 
 @dataclass(frozen=True, eq=False)
 class Tags(_Columns):
