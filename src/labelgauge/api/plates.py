@@ -12,8 +12,8 @@ from labelgauge.arrays import Bools, Floats, Ints, group
 from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.geometry.boxes import box_areas, order_by_content
 from labelgauge.geometry.parts import Outline, Pixels, Rectangle
+from labelgauge.objects.drawn import Drawn
 from labelgauge.objects.matching import matchings
-from labelgauge.objects.overlaps import find_overlaps
 from labelgauge.options.measuring import MeasureOptions
 from labelgauge.pixels.count import Scene, scenes
 from labelgauge.report.palette import OUTLINES
@@ -97,12 +97,12 @@ def _spots(disagreements: Table) -> Iterator[Spot]:
 
 def _match(study: Study, options: MeasureOptions) -> tuple[Shapes, list[Unit], Bools]:
     """The shapes, the team's units or else each rater's own, and the shapes whose unit is not agreed."""
-    overlaps = find_overlaps(study, options)
-    shapes, unsettled = overlaps.shapes, np.zeros(len(overlaps.shapes), bool)
-    matching = next((each for each in matchings(study, overlaps) if len(each.shape)), None)
+    drawn = Drawn(study, options)
+    shapes, unsettled = drawn.shapes, np.zeros(len(drawn.shapes), bool)
+    matching = next((each for each in matchings(study, drawn) if len(each.shape)), None)
     if matching is None:
         return shapes, [], unsettled
-    unit, member = group(matching.link(options.threshold).units(options.threshold))
+    unit, member = group(matching.units(options.threshold))
     boxes = shapes.box[matching.shape]
     around = boxes[member]
     np.minimum.at(around[:, :2], unit, boxes[:, :2])

@@ -9,8 +9,8 @@ from labelgauge.consensus.ballot import HALF, TIED_CLASS, TOO_FEW, by_thing, plu
 from labelgauge.consensus.fusion import fuse
 from labelgauge.geometry.parts import bounds
 from labelgauge.geometry.raster import painted_parts
+from labelgauge.objects.drawn import Drawn
 from labelgauge.objects.matching import team_matching
-from labelgauge.objects.overlaps import find_overlaps
 from labelgauge.options.measuring import MeasureOptions
 from labelgauge.options.merging import MergeOptions
 from labelgauge.result.counts import Counts
@@ -82,12 +82,12 @@ def _merge(study: Study, classes: tuple[str, ...], measuring: MeasureOptions, op
 
 def _units(study: Study, options: MeasureOptions) -> tuple[Shapes, Ints]:
     """The shapes by unit and rater, and each one's unit. On an image that one rater had, each is its own."""
-    overlaps = find_overlaps(study, options)
-    team, first = team_matching(study, overlaps), np.arange(len(overlaps.shapes))
-    first[team.shape] = team.shape[team.link(options.threshold).units(options.threshold)]
+    drawn = Drawn(study, options)
+    team, first = team_matching(study, drawn), np.arange(len(drawn.shapes))
+    first[team.shape] = team.shape[team.units(options.threshold)]
     unit, _ = group(first)
-    order = np.lexsort((overlaps.shapes.labelling, unit))
-    return overlaps.shapes[order], unit[order]
+    order = np.lexsort((drawn.shapes.labelling, unit))
+    return drawn.shapes[order], unit[order]
 
 
 def _heights(study: Study) -> Ints:

@@ -4,12 +4,18 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from labelgauge.arrays import Ints, matches, ratio, sums
-from labelgauge.objects.matching import Matching, first_rounds, match_standard, matchings
-from labelgauge.objects.neighbourhoods import c_scores, granularity_counts, neighbourhoods
-from labelgauge.objects.overlaps import Overlaps, find_overlaps
+from labelgauge.arrays import Bools, Ints, ratio, sums
+from labelgauge.objects.drawn import Drawn
+from labelgauge.objects.matching import (
+    Matching,
+    first_rounds,
+    matchings,
+    rows_with_standard,
+    standard_matching,
+)
+from labelgauge.objects.neighbourhoods import surroundings
 from labelgauge.objects.scores import score_counts, unmatched_counts
-from labelgauge.objects.seats import Seats, beside_standard, rows_with_standard
+from labelgauge.objects.seats import Seats
 from labelgauge.objects.units import (
     by_image,
     counts_without,
@@ -39,26 +45,23 @@ def count_objects(study: Study, options: MeasureOptions) -> Counts:
     scores            each rater's first round against the standard, or else against the others
     unmatched         why the team's shapes find no match
     """
-    overlaps = find_overlaps(study, options)
-    parts = [
-        _count_matching(matching, study, options)
-        for matching in matchings(study, overlaps)
-        if len(matching.scenes)
-    ]
+    drawn = Drawn(study, options)
+    parts = [_count_matching(each, study, options) for each in matchings(study, drawn) if len(each.scenes)]
     if study.has_standard:
-        matched = match_standard(study, overlaps, options.threshold)
-        rows = np.flatnonzero(rows_with_standard(study) & first_rounds(study))
-        scores = score_counts(beside_standard(study, overlaps, rows, *matched)).take(slice(0, None, 2))
-        parts.append(
-            {"standard": _count_standard(study, overlaps, *matched), "scores": scores.assign(standard=True)}
+        matching, first_round = (
+            standard_matching(study, drawn),
+            first_rounds(study)[rows_with_standard(study)],
         )
+        seats = Seats.of(matching, matching.units(options.threshold))
+        scores = score_counts(seats).take(2 * np.flatnonzero(first_round)).assign(standard=True)
+        parts.append({"standard": _count_standard(seats, first_round), "scores": scores})
     return join_counts(parts)
 
 
 def count_sweep(study: Study, options: MeasureOptions) -> Counts:
     """`scenes` and `classes` at each `step` of the sweep, all from one history of merges."""
     parts = []
-    for matching in matchings(study, find_overlaps(study, options)):
+    for matching in matchings(study, Drawn(study, options)):
         merges = matching.link(options.thresholds[0])
         for step, threshold in enumerate(options.thresholds):
             scenes, classes = unit_counts(matching, merges.units(threshold))
@@ -83,19 +86,18 @@ def class_groups(classes: Sequence[str], groups: Mapping[str, Sequence[str]]) ->
 
 
 def _count_matching(matching: Matching, study: Study, options: MeasureOptions) -> Counts:
-    unit = matching.link(options.threshold).units(options.threshold)
+    unit = matching.units(options.threshold)
     scenes, classes = unit_counts(matching, unit)
-    around = neighbourhoods(matching, unit)
-    c_score, class_c_score, class_neighbourhoods = c_scores(matching, around)
+    around = surroundings(matching, unit)
     pairs, named = pair_counts(matching, unit)
     class_sets = ratio(
         *(sums(pairs["scene"], pairs[name], len(scenes)) for name in ("class_sets", "has_classes"))
     )
     counts = {
         "scenes": scenes.assign(
-            c_score=c_score, class_sets=np.nan_to_num(class_sets), has_classes=np.isfinite(class_sets)
+            c_score=around.c_score, class_sets=np.nan_to_num(class_sets), has_classes=np.isfinite(class_sets)
         ),
-        "classes": classes.assign(c_score=class_c_score, neighbourhoods=class_neighbourhoods),
+        "classes": classes.assign(c_score=around.class_c_score, neighbourhoods=around.class_neighbourhoods),
         "sizes": unit_sizes(matching, unit),
     }
     if isinstance(options.groups, dict):
@@ -104,7 +106,15 @@ def _count_matching(matching: Matching, study: Study, options: MeasureOptions) -
         counts |= {
             "pairs": by_image(matching, pairs),
             "named": named,
-            "members": granularity_counts(matching, around),
+            "members": Table(
+                {
+                    "image": scenes["image"][matching.members["scene"]],
+                    "rater": matching.members["rater"],
+                    "neighbourhoods": around.neighbourhoods,
+                    "count_granularity": around.count_granularity,
+                    "size_granularity": around.size_granularity,
+                }
+            ),
         }
         seats = Seats.of(matching, unit)
         counts["unmatched"] = unmatched_counts(seats)
@@ -116,42 +126,20 @@ def _count_matching(matching: Matching, study: Study, options: MeasureOptions) -
     return counts
 
 
-def _count_standard(study: Study, overlaps: Overlaps, own: Ints, partner: Ints) -> Table:
+def _count_standard(seats: Seats, first_round: Bools) -> Table:
     """Rows by the standard's class (`given`) and the labelling's (`other`); -1 where a side has no shape."""
-    coverage, shapes = study.coverage, overlaps.shapes
-    judged = rows_with_standard(study)
-    rows = np.flatnonzero(judged)
-
-    given = np.full(len(shapes), -1)
-    given[own] = shapes.label[partner]
-    drawn = np.flatnonzero(judged[overlaps.coverage_row])
-    expected = np.flatnonzero(shapes.labelling == len(study.labellings) - 1)
-    owner, which = matches(coverage.image[rows], shapes.image[expected])
-    cells = Table.concat(
-        [
-            Table({"row": rows, "given": -1, "other": -1, "shapes": 0}),  # so that empty images are counted
-            Table(
-                {
-                    "row": overlaps.coverage_row[drawn],
-                    "given": given[drawn],
-                    "other": shapes.label[drawn],
-                    "shapes": 1,
-                }
-            ),
-            # Each of the standard's shapes is missed, less those that were matched.
-            Table({"row": rows[owner], "given": shapes.label[expected[which]], "other": -1, "shapes": 1}),
-            Table({"row": overlaps.coverage_row[own], "given": given[own], "other": -1, "shapes": -1}),
-        ]
-    ).totals("row", "given", "other")
-    columns = dict(cells.columns)
-    row = columns.pop("row")
-    labelling = coverage.labelling[row]
+    scenes, members = seats.matching.scenes, seats.matching.members
+    other, given = np.append(seats.matching.label, -1)[seats.shape].reshape(-1, 2).T
+    units = Table({"scene": seats.member[::2] // 2, "given": given, "other": other, "shapes": 1})
+    empty = Table({"scene": np.arange(len(scenes)), "given": -1, "other": -1, "shapes": 0})
+    columns = dict(Table.concat([empty, units]).totals("scene", "given", "other").columns)
+    scene = columns.pop("scene")
     return Table(
         {
-            "image": coverage.image[row],
-            "rater": study.rater_of[labelling],
-            "labelling": labelling,
-            "first_round": first_rounds(study)[row],
+            "image": scenes["image"][scene],
+            "rater": scenes["who"][scene],
+            "labelling": members["labelling"][2 * scene],
+            "first_round": first_round[scene],
             **columns,
         }
     )

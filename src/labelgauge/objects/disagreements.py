@@ -1,14 +1,16 @@
 """Each object that labellings disagree on: against the standard where an image has one, else among all."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
 from labelgauge.arrays import Array, Bools, Floats, Ints, group, ratio, sums
+from labelgauge.objects.drawn import Drawn
 from labelgauge.objects.linkage import link
-from labelgauge.objects.matching import match_standard, team_matching
-from labelgauge.objects.overlaps import Overlaps, find_overlaps
-from labelgauge.objects.seats import Seats, beside_standard, rows_with_standard
+from labelgauge.objects.matching import Matching, rows_with_standard, standard_matching, team_matching
+from labelgauge.objects.overlaps import find_overlaps
+from labelgauge.objects.seats import Seats
 from labelgauge.options.measuring import MeasureOptions
 from labelgauge.result.counts import Counts
 from labelgauge.result.disagreements import GRAVITY, Disagreement
@@ -21,26 +23,24 @@ LOOSE = 0.75
 
 def find_disagreements(study: Study, options: MeasureOptions) -> Counts:
     """The `spots` and `votes` of a batch."""
-    overlaps, judged = find_overlaps(study, options), rows_with_standard(study)
+    drawn, judged = Drawn(study, options), rows_with_standard(study)
     parts = []
     if judged.any():
-        matched = match_standard(study, overlaps, options.threshold)
-        votes = _votes(beside_standard(study, overlaps, np.flatnonzero(judged), *matched), standard=True)
-        parts.append(_join_extras(votes, overlaps, options.threshold))
+        votes = _votes(standard_matching(study, drawn), options.threshold, standard=True)
+        parts.append(_join_extras(votes, drawn, options.threshold))
     has_standard = np.bincount(study.coverage.image[judged], minlength=len(study.images)) > 0
     if not has_standard.all():
         everyone = replace(study, labellings=tuple(Labelling(str(n)) for n in range(len(study.labellings))))
-        matching = team_matching(everyone, overlaps)
-        votes = _votes(Seats.of(matching, matching.link(options.threshold).units(options.threshold)))
-        parts.append(votes.take(~has_standard[overlaps.shapes.image[votes["anchor"]]]))
+        votes = _votes(team_matching(everyone, drawn), options.threshold)
+        parts.append(votes.take(~has_standard[drawn.shapes.image[votes["anchor"]]]))
     votes = Table.concat(parts)
-    return _spots(votes.take(group(votes["anchor"], votes["kind"], votes["labelling"])[1]), overlaps, study)
+    return _spots(votes.take(group(votes["anchor"], votes["kind"], votes["labelling"])[1]), drawn, study)
 
 
-def _votes(seats: Seats, *, standard: bool = False) -> Table:
+def _votes(matching: Matching, threshold: float, *, standard: bool = False) -> Table:
     """What each member says of each unit in dispute. `anchor` is the shape that stands for the unit."""
-    matching, unit, present = seats.matching, seats.unit, seats.present
-    units = len(seats.starts)
+    seats = Seats.of(matching, matching.units(threshold))
+    unit, present, units, in_pieces = seats.unit, seats.present, len(seats.starts), seats.cuts.units
     say = np.where(matching.members["seat"][seats.member] == 1, 3, 1) if standard else np.ones(len(unit))
 
     def total(rows: Array) -> Floats:
@@ -61,20 +61,20 @@ def _votes(seats: Seats, *, standard: bool = False) -> Table:
     listed = ~_absorbed(seats, total(present))
     drew, everyone = ~seats.blank, np.ones(len(unit), bool)
 
-    whole, piece, count = seats.pieces
-    shapes = np.zeros(len(unit), np.int64)
-    shapes[seats.facing(piece, whole)] = 1
-    shapes[seats.facing(whole, whole)] = 1
-    np.maximum.at(shapes, seats.facing(piece, piece), count)
-    np.maximum.at(shapes, seats.facing(whole, piece), count)
+    # What the standard has in pieces is shown by the shape that was drawn around them.
+    shapes, around = np.zeros(len(unit), np.int64), np.full(units, -1)
+    for whole, piece, count in seats.pieces():
+        for own, amount in ((whole, 1), (piece, count)):
+            np.maximum.at(shapes, seats.facing(whole, own), amount)
+            np.maximum.at(shapes, seats.facing(piece, own), amount)
+        np.maximum.at(around, seats.unit_of[piece], matching.shape[whole])
+    around = np.where(around < 0, anchor, around)
 
-    first, second, overlap = seats.outlines()
-    rows = np.concatenate([seats.facing(first, second), seats.facing(second, first)])
-    fit = ratio(sums(rows, np.tile(overlap, 2), len(unit)), seats.count(rows))
+    fit = ratio(seats.fits.overlap, seats.fits.outlines)
     worst = np.ones(units)
     np.fmin.at(worst, unit, fit)
     apart = drew & ~present
-    loose = ~seats.in_pieces & ((worst < LOOSE) | (total(apart) > 0))
+    loose = ~in_pieces & ((worst < LOOSE) | (total(apart) > 0))
     off = drew & (say == 1) & np.where(total(apart)[unit] > 0, apart, fit <= worst[unit] + 0.05)
 
     absent = total(~drew) > 0
@@ -90,15 +90,12 @@ def _votes(seats: Seats, *, standard: bool = False) -> Table:
         ),
         Disagreement.LOOSE: (listed & loose, drew, drew, off),
         Disagreement.SPLIT_OR_MERGED: (
-            listed & seats.in_pieces,
+            listed & in_pieces,
             shapes > 0,
             shapes,
             (say == 1) & strays(shapes > 1, shapes > 0),
         ),
     }
-    # What the standard has in pieces is shown by the shape that was drawn around them.
-    around = anchor.copy()
-    around[seats.unit_of[piece]] = matching.shape[whole]
     parts = []
     for kind, (disputed, concerned, said, odd) in kinds.items():
         rows = np.flatnonzero(disputed[unit] & concerned)
@@ -116,36 +113,33 @@ def _votes(seats: Seats, *, standard: bool = False) -> Table:
 
 def _absorbed(seats: Seats, backing: Floats) -> Bools:
     """The units that mark the same object as a better backed one, and are listed with that."""
-    one, other = (
-        seats.unit_of[np.concatenate(sides)] for sides in zip(seats.pieces[:2], seats.near[:2], strict=True)
-    )
-    one, other = one[one != other], other[one != other]
     absorbed = np.zeros(len(backing), bool)
-    absorbed[np.where(backing[one] >= backing[other], other, one)] = True
+    for first, second, _ in chain(seats.pieces(), map(seats.near, seats.matching.pairs.blocks())):
+        one, other = seats.unit_of[first], seats.unit_of[second]
+        absorbed[np.where(backing[one] >= backing[other], other, one)[one != other]] = True
     return absorbed
 
 
-def _join_extras(votes: Table, overlaps: Overlaps, threshold: float) -> Table:
+def _join_extras(votes: Table, drawn: Drawn, threshold: float) -> Table:
     """What several raters added to the standard is one disagreement."""
     extra = votes["kind"] == Disagreement.EXTRA
     shapes: Ints = np.unique(votes["anchor"][extra])
-    pairs = overlaps.pairs.among(shapes, len(overlaps.shapes))
-    first = np.arange(len(overlaps.shapes))
-    first[shapes] = shapes[link(pairs, overlaps.shapes.labelling[shapes], threshold).units(threshold)]
+    pairs, _ = find_overlaps(drawn, shapes, drawn.shapes.image[shapes])
+    first = np.arange(len(drawn.shapes))
+    first[shapes] = shapes[link(pairs, drawn.shapes.labelling[shapes], threshold).units(threshold)]
     return votes.assign(anchor=np.where(extra, first[votes["anchor"]], votes["anchor"]))
 
 
-def _spots(votes: Table, overlaps: Overlaps, study: Study) -> Counts:
-    shapes = overlaps.shapes
+def _spots(votes: Table, drawn: Drawn, study: Study) -> Counts:
+    shapes = drawn.shapes
     spot, member = group(votes["anchor"], votes["kind"])
     anchor, kind = votes["anchor"][member], votes["kind"][member]
     image, overlap = shapes.image[anchor], np.ones(len(member))
     np.minimum.at(overlap, spot, votes["overlap"])
     strays = sums(spot, votes["odd"], len(member)) / np.bincount(study.coverage.image)[image]
-    extent = np.sqrt(overlaps.area[anchor])
+    extent = np.sqrt(drawn.area[anchor])
     usual = (
-        sums(shapes.image, np.sqrt(overlaps.area), len(study.images))[image]
-        / np.bincount(shapes.image)[image]
+        sums(shapes.image, np.sqrt(drawn.area), len(study.images))[image] / np.bincount(shapes.image)[image]
     )
     weight = (
         np.array(GRAVITY)[kind]

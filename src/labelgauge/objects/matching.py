@@ -6,9 +6,10 @@ from functools import cached_property
 
 import numpy as np
 
-from labelgauge.arrays import Bools, Floats, Ints, group, starts_run
+from labelgauge.arrays import Bools, Floats, Ints, group, matches, starts_run
+from labelgauge.objects.drawn import Drawn
 from labelgauge.objects.linkage import Merges, link
-from labelgauge.objects.overlaps import Overlaps, Pairs
+from labelgauge.objects.overlaps import Crowd, Pairs, find_overlaps
 from labelgauge.result.counts import NOBODY
 from labelgauge.study import Study
 from labelgauge.table import Table
@@ -23,12 +24,12 @@ class Matching:
     members: Table
     """The labellings of each scene in turn: `scene`, `seat` (counted within it), `rater` and `labelling`."""
     shape: Ints
-    """The shapes, as rows of `Overlaps.shapes`. The columns and pairs below follow these."""
+    """The shapes, scene by scene, as rows of `Drawn.shapes`. The columns and pairs below follow these."""
     member: Ints
     label: Ints
     area: Floats
-    pairs: Pairs
-    neighbours: Pairs
+    pairs: Pairs | Crowd
+    neighbours: Pairs | Crowd
 
     @cached_property
     def scene(self) -> Ints:
@@ -48,6 +49,10 @@ class Matching:
     def link(self, threshold: float) -> Merges:
         return link(self.pairs, self.seat, threshold)
 
+    def units(self, threshold: float) -> Ints:
+        """Each shape's unit, named by its first shape."""
+        return self.link(threshold).units(threshold)
+
 
 def first_rounds(study: Study) -> Bools:
     """The rows of the coverage that speak for a rater: their first labelling of each image."""
@@ -55,77 +60,56 @@ def first_rounds(study: Study) -> Bools:
     return (starts_run(study.coverage.image) | starts_run(rater)) & (rater < len(study.raters))
 
 
-def team_matching(study: Study, overlaps: Overlaps) -> Matching:
+def team_matching(study: Study, drawn: Drawn) -> Matching:
     rows = np.flatnonzero(first_rounds(study))
-    return _matching(study, overlaps, rows, who=np.full(len(rows), NOBODY))
+    return _matching(study, drawn, rows, study.coverage.image[rows], who=np.full(len(rows), NOBODY))
 
 
-def matchings(study: Study, overlaps: Overlaps) -> Iterator[Matching]:
+def matchings(study: Study, drawn: Drawn) -> Iterator[Matching]:
     """The team's, and that of raters with themselves where any did several rounds."""
-    yield team_matching(study, overlaps)
+    yield team_matching(study, drawn)
     if len(study.labellings) - study.has_standard > len(study.raters):
         who = study.rater_of[study.coverage.labelling]
-        yield _matching(study, overlaps, np.arange(len(who)), who=who)
+        yield _matching(study, drawn, np.arange(len(who)), group(study.coverage.image, who)[0], who=who)
 
 
-def match_standard(study: Study, overlaps: Overlaps, threshold: float) -> tuple[Ints, Ints]:
-    """Each shape that matches one of the standard's, and that one. Every labelling is matched on its own."""
-    labelling = overlaps.shapes.labelling
-    standard = labelling == len(study.labellings) - 1
-    first, second, overlap = overlaps.pairs.take(
-        standard[overlaps.pairs.first] | standard[overlaps.pairs.second]
-    )
-    other = np.tile(np.where(standard[first], labelling[second], labelling[first]), 2)
-    ends = np.concatenate([first, second])
-    copy, member = group(ends, other)  # each labelling meets its own copy of the standard's shapes
-    shape = ends[member]
-    unit = link(Pairs(copy[: len(first)], copy[len(first) :], overlap), standard[shape] * 1, threshold).units(
-        threshold
-    )
-    joined = np.flatnonzero(unit != np.arange(len(unit)))
-    a, b = shape[joined], shape[unit[joined]]
-    return np.where(standard[a], b, a), np.where(standard[a], a, b)
+def standard_matching(study: Study, drawn: Drawn) -> Matching:
+    """A scene for each of `rows_with_standard`, with the standard in its second seat."""
+    image, own = study.coverage.image, np.flatnonzero(rows_with_standard(study))
+    rows = np.column_stack([own, image.searchsorted(image[own], "right") - 1]).ravel()
+    who = study.rater_of[study.coverage.labelling[own]]
+    return _matching(study, drawn, rows, own.repeat(2), who=who.repeat(2))
 
 
-def _matching(study: Study, overlaps: Overlaps, rows: Ints, *, who: Ints) -> Matching:
-    """Match those rows of the coverage that have the same image and `who`."""
+def rows_with_standard(study: Study) -> Bools:
+    """The raters' rows of the coverage on images that the standard has too."""
     coverage = study.coverage
-    scene, _ = group(coverage.image[rows], who)
+    is_rater = study.rater_of[coverage.labelling] < len(study.raters)
+    rows: Bools = study.standard_covers[coverage.image] & is_rater
+    return rows
+
+
+def _matching(study: Study, drawn: Drawn, rows: Ints, scene: Ints, *, who: Ints) -> Matching:
+    """Match those rows of the coverage that are in the same scene. Scenes are sorted."""
     compared = np.bincount(scene)[scene] > 1
-    rows, who = rows[compared], who[compared]
-    begins = starts_run(scene[compared])
+    coverage, who, begins = study.coverage[rows[compared]], who[compared], starts_run(scene[compared])
     scene, starts = np.cumsum(begins) - 1, np.flatnonzero(begins)
-    scenes = Table({"image": coverage.image[rows[starts]], "who": who[starts], "raters": np.bincount(scene)})
-    labelling = coverage.labelling[rows]
+    scenes = Table({"image": coverage.image[starts], "who": who[starts], "raters": np.bincount(scene)})
     members = Table(
         {
             "scene": scene,
-            "seat": np.arange(len(rows)) - starts[scene],
-            "rater": study.rater_of[labelling],
-            "labelling": labelling,
+            "seat": np.arange(len(scene)) - starts[scene],
+            "rater": study.rater_of[coverage.labelling],
+            "labelling": coverage.labelling,
         }
     )
 
-    member_of_row = np.full(len(coverage), -1)
-    member_of_row[rows] = np.arange(len(rows))
-    member = member_of_row[overlaps.coverage_row]
-    shape = np.flatnonzero(member >= 0)
-    member = member[shape]
-
-    def in_one_scene(pairs: Pairs) -> Pairs:
-        pairs = pairs.among(shape, len(overlaps.shapes))
-        if (who == NOBODY).all():
-            return pairs
-        return pairs.take(scene[member[pairs.first]] == scene[member[pairs.second]])
-
-    label, area = overlaps.shapes.label[shape], overlaps.area[shape]
-    return Matching(
-        scenes,
-        members,
-        shape,
-        member,
-        label,
-        area,
-        in_one_scene(overlaps.pairs),
-        in_one_scene(overlaps.neighbours),
-    )
+    shapes, width = drawn.shapes, len(study.labellings)
+    pages = coverage.image * width + coverage.labelling
+    by_page = np.argsort(pages, kind="stable")
+    shape, member = matches(shapes.image * width + shapes.labelling, pages[by_page])
+    member = by_page[member]
+    by_scene = np.argsort(scene[member], kind="stable")
+    shape, member = shape[by_scene], member[by_scene]
+    overlaps = find_overlaps(drawn, shape, scene[member])
+    return Matching(scenes, members, shape, member, shapes.label[shape], drawn.area[shape], *overlaps)

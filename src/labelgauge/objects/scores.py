@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from labelgauge.arrays import Array, Bools, Floats, Ints, group, sums
+from labelgauge.arrays import Bools, Floats, Ints, group, sums
 from labelgauge.objects.seats import Seats
 from labelgauge.table import Table
 
@@ -18,24 +18,14 @@ def score_counts(seats: Seats) -> Table:
     def total(rows: Bools) -> Floats:
         return sums(seats.member[rows], None, len(members))
 
-    split = expected & (seats.splits >= majority)
-    merged = expected & (seats.merges >= majority) & ~split
+    split = expected & (seats.cuts.splits >= majority)
+    merged = expected & (seats.cuts.merges >= majority) & ~split
     found = expected & present & ~split & ~merged
     outvoted, undecided = _naming(seats, majority)
     alone = np.bincount(unit[~seats.blank], minlength=len(seats.starts)) == 1
     asked, missed, extra = total(expected), total(expected & seats.blank), total(present & alone[unit])
     matched, misnamed, unclear = total(found), total(found & outvoted), total(found & undecided)
     named = matched - unclear
-
-    first, second, overlap = seats.outlines()
-    one, other = matching.member[first], matching.member[second]
-    log_area = np.log(np.maximum(matching.area, 1e-9))
-    larger = log_area[first] - log_area[second]
-
-    def both_ends(of_first: Array | None, of_second: Array | None) -> Floats:
-        return sums(one, of_first, len(members)) + sums(other, of_second, len(members))
-
-    outlines = both_ends(None, None)
     return Table(
         {
             "image": scenes["image"][members["scene"]],
@@ -51,9 +41,9 @@ def score_counts(seats: Seats) -> Table:
             "extra": extra,
             "named": named,
             "misnamed": misnamed,
-            "outlines": outlines,
-            "overlap": both_ends(overlap, overlap),
-            "log_size": both_ends(larger, -larger),
+            "outlines": sums(seats.member, seats.fits.outlines, len(members)),
+            "overlap": sums(seats.member, seats.fits.overlap, len(members)),
+            "log_size": sums(seats.member, seats.fits.log_size, len(members)),
         }
     )
 
@@ -62,7 +52,7 @@ def unmatched_counts(seats: Seats) -> Table:
     """Why shapes find no match, counted for each shape and each other rater as `detection_f1` counts them."""
     scenes, rows = seats.matching.scenes, np.flatnonzero(~seats.present)
     scene, shapes = seats.matching.members["scene"][seats.member[rows]], seats.sizes[seats.unit[rows]]
-    blank, pieces = seats.blank[rows], (seats.splits[rows] > 0) | (seats.merges[rows] > 0)
+    blank, pieces = seats.blank[rows], (seats.cuts.splits[rows] > 0) | (seats.cuts.merges[rows] > 0)
     reasons = {"absent": blank, "pieces": pieces, "loose": ~blank & ~pieces}
     columns = {name: sums(scene, shapes * holds, len(scenes)) for name, holds in reasons.items()}
     return Table({"image": scenes["image"], "raters": scenes["raters"], **columns})

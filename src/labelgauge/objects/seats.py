@@ -1,20 +1,40 @@
 """What each labelling has where a unit lies: a shape of it, one that falls short, pieces, or nothing."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from labelgauge.arrays import Array, Bools, Ints, group, matches, ranges, sums
+from labelgauge.arrays import Bools, Floats, Ints, group, ranges
 from labelgauge.objects.matching import Matching
-from labelgauge.objects.overlaps import Overlaps, Pairs
-from labelgauge.study import Study
-from labelgauge.table import Table
+from labelgauge.objects.overlaps import Pairs
 
 NEAR = 0.1
 """Two shapes that lack each other's rater and overlap this much mark one object, loosely."""
 LARGEST_PIECE, LEAST_COVER = 0.75, 0.3
 """As shares of the whole. Pieces of the whole's own class need not cover any."""
+
+
+class Cuts(NamedTuple):
+    """For each row, how many of the unit's shapes its member drew in pieces, and how many as part of one."""
+
+    splits: Ints
+    merges: Ints
+    units: Bools
+    """Those that hold a whole or a piece."""
+
+
+class Fits(NamedTuple):
+    """For each row, how the unit's shapes compare with those of its member that outline the same object."""
+
+    outlines: Floats
+    overlap: Floats
+    log_size: Floats
+    """Sums over the outlines. The size is the member's area over the other's."""
+    near: Bools
+    """Whether the member has a shape that would have joined the unit at a lower threshold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,9 +67,6 @@ class Seats:
         rows: Ints = self.starts[self.unit_of[shape]] + self.matching.seat[other]
         return rows
 
-    def count(self, rows: Ints) -> Ints:
-        return np.bincount(rows, minlength=len(self.unit))
-
     @cached_property
     def present(self) -> Bools:
         return self.shape >= 0
@@ -59,135 +76,73 @@ class Seats:
         """How many shapes each unit has."""
         return np.bincount(self.unit_of, minlength=len(self.starts))
 
-    @cached_property
-    def together(self) -> Bools:
-        """Which of the matching's pairs are in one unit."""
-        together: Bools = self.unit_of[self.matching.pairs.first] == self.unit_of[self.matching.pairs.second]
-        return together
-
-    @cached_property
-    def near(self) -> Pairs:
-        """Shapes that would have matched at a lower threshold."""
-        pairs = self.matching.pairs
-        pairs = pairs.take(np.flatnonzero(~self.together & (pairs.overlap >= NEAR)))
+    def near(self, pairs: Pairs) -> Pairs:
+        """Those that would have matched at a lower threshold."""
+        pairs = pairs.where(
+            (self.unit_of[pairs.first] != self.unit_of[pairs.second]) & (pairs.overlap >= NEAR)
+        )
         first, second, _ = pairs
-        return pairs.take(
+        return pairs.where(
             ~self.present[self.facing(first, second)] & ~self.present[self.facing(second, first)]
         )
 
-    @cached_property
-    def pieces(self) -> tuple[Ints, Ints, Ints]:
+    def pieces(self) -> Iterator[tuple[Ints, Ints, Ints]]:
         """Shapes that another labelling drew in pieces: the whole, a piece, and how many pieces there are."""
-        area, label, (first, second, _) = self.matching.area, self.matching.label, self.matching.neighbours
-        one, other = area[first], area[second]
-        rows = np.flatnonzero(np.minimum(one, other) < LARGEST_PIECE * np.maximum(one, other))
-        first, second, larger = first[rows], second[rows], one[rows] > other[rows]
-        whole, piece = np.where(larger, first, second), np.where(larger, second, first)
-        # A shape that has its like in the other labelling is neither: objects may lie within each other.
-        its_whole, its_like = self.shape[self.facing(piece, whole)], self.shape[self.facing(whole, piece)]
-        free = ((its_whole < 0) | (its_whole == whole)) & (
-            (its_like < 0) | (area[its_like] < LARGEST_PIECE * area[whole])
+        area, label = self.matching.area, self.matching.label
+        smallest = np.minimum.reduceat(np.append(area, 0)[self.shape], self.starts)
+        for neighbours in self.matching.neighbours.around(smallest[self.unit_of] < LARGEST_PIECE * area):
+            whole, piece, _ = neighbours.where(
+                area[neighbours.second] < LARGEST_PIECE * area[neighbours.first]
+            )
+            # A shape that has its like in the other labelling is neither: objects may lie within each other.
+            its_whole, its_like = self.shape[self.facing(piece, whole)], self.shape[self.facing(whole, piece)]
+            free = ((its_whole < 0) | (its_whole == whole)) & (
+                (its_like < 0) | (area[its_like] < LARGEST_PIECE * area[whole])
+            )
+            whole, piece = whole[free], piece[free]
+            index, _ = group(whole, self.matching.seat[piece])
+            count, cover = np.bincount(index)[index], np.bincount(index, area[piece])[index]
+            alike = np.bincount(index, label[piece] == label[whole])[index]
+            kept = (count > 1) & ((alike > 1) | (cover >= LEAST_COVER * area[whole]))
+            yield whole[kept], piece[kept], count[kept]
+
+    @cached_property
+    def cuts(self) -> Cuts:
+        (splits, merges), units = np.zeros((2, len(self.unit))), np.zeros(len(self.starts), bool)
+        for whole, piece, count in self.pieces():
+            np.add.at(splits, self.facing(whole, piece), 1 / count)
+            np.add.at(merges, self.facing(piece, whole), 1.0)
+            units[self.unit_of[whole]] = units[self.unit_of[piece]] = True
+        return Cuts(np.rint(splits).astype(np.int64), merges.astype(np.int64), units)
+
+    @cached_property
+    def fits(self) -> Fits:
+        outlines, overlaps, log_size = np.zeros((3, len(self.unit)))
+        fits, uncut = (
+            Fits(outlines, overlaps, log_size, np.zeros(len(self.unit), bool)),
+            ~self.cuts.units[self.unit_of],
         )
-        whole, piece = whole[free], piece[free]
-        index, _ = group(whole, self.matching.seat[piece])
-        count, cover = np.bincount(index)[index], np.bincount(index, area[piece])[index]
-        alike = np.bincount(index, label[piece] == label[whole])[index]
-        kept = (count > 1) & ((alike > 1) | (cover >= LEAST_COVER * area[whole]))
-        return whole[kept], piece[kept], count[kept]
-
-    @cached_property
-    def splits(self) -> Ints:
-        """For each row, how many of the unit's shapes its member drew in pieces."""
-        whole, piece, count = self.pieces
-        return np.rint(sums(self.facing(whole, piece), 1 / count, len(self.unit))).astype(np.int64)
-
-    @cached_property
-    def merges(self) -> Ints:
-        """For each row, how many of the unit's shapes are pieces of one that its member drew."""
-        whole, piece, _ = self.pieces
-        return self.count(self.facing(piece, whole))
+        log_area = np.log(np.maximum(self.matching.area, 1e-9))
+        for pairs in self.matching.pairs.blocks():
+            near = self.near(pairs)
+            fits.near[self.facing(near.first, near.second)] = fits.near[
+                self.facing(near.second, near.first)
+            ] = True
+            mates = pairs.where(self.unit_of[pairs.first] == self.unit_of[pairs.second])
+            for each in (mates, near):
+                first, second, overlap = each.where(uncut[each.first] & uncut[each.second])
+                larger = log_area[second] - log_area[first]
+                for rows, size in (
+                    (self.facing(first, second), larger),
+                    (self.facing(second, first), -larger),
+                ):
+                    np.add.at(outlines, rows, 1.0)
+                    np.add.at(overlaps, rows, overlap)
+                    np.add.at(log_size, rows, size)
+        return fits
 
     @cached_property
     def blank(self) -> Bools:
         """Where the member has nothing at all that answers to the unit."""
-        first, second, _ = self.near
-        blank: Bools = ~self.present & (self.splits == 0) & (self.merges == 0)
-        blank[self.facing(first, second)] = blank[self.facing(second, first)] = False
+        blank: Bools = ~(self.present | self.fits.near) & (self.cuts.splits == 0) & (self.cuts.merges == 0)
         return blank
-
-    @cached_property
-    def in_pieces(self) -> Bools:
-        """The units that hold a whole or a piece."""
-        touched = np.zeros(len(self.starts), bool)
-        touched[self.unit_of[np.concatenate(self.pieces[:2])]] = True
-        return touched
-
-    def outlines(self) -> Pairs:
-        """Every two shapes that outline one object."""
-        mates = self.matching.pairs.take(np.flatnonzero(self.together))
-        columns: list[Array] = [np.concatenate(own) for own in zip(mates, self.near, strict=True)]
-        pairs = Pairs(*columns)
-        cut = self.in_pieces[self.unit_of]
-        return pairs.take(np.flatnonzero(~cut[pairs.first] & ~cut[pairs.second]))
-
-
-def beside_standard(study: Study, overlaps: Overlaps, rows: Ints, own: Ints, partner: Ints) -> Seats:
-    """A scene for each of some rows of the coverage, with the standard in its second seat.
-
-    `own` and `partner` are the shapes that match, as `match_standard` gives them.
-    """
-    coverage, shapes, standard = study.coverage, overlaps.shapes, len(study.labellings) - 1
-    scene_of_row = np.full(len(coverage), -1)
-    scene_of_row[rows] = np.arange(len(rows))
-    scene, is_standard = scene_of_row[overlaps.coverage_row], shapes.labelling == standard
-    drawn, expected = np.flatnonzero(scene >= 0), np.flatnonzero(is_standard)
-    owner, which = matches(coverage.image[rows], shapes.image[expected])
-    shape = np.concatenate([drawn, expected[which]])
-
-    # Each scene has its own copy of the standard's shapes, after all the raters'.
-    rank = np.where(is_standard, np.cumsum(is_standard), np.cumsum(scene >= 0)) - 1
-    offset = (
-        len(drawn)
-        + np.searchsorted(owner, np.arange(len(rows)))
-        - np.searchsorted(shapes.image[expected], coverage.image[rows])
-    )
-
-    def copied(pairs: Pairs) -> Pairs:
-        swap = is_standard[pairs.first]
-        mine, theirs = np.where(swap, pairs.second, pairs.first), np.where(swap, pairs.first, pairs.second)
-        mine, theirs, overlap = Pairs(mine, theirs, pairs.overlap).take(
-            (scene[mine] >= 0) & is_standard[theirs]
-        )
-        return Pairs(rank[mine], offset[scene[mine]] + rank[theirs], overlap)
-
-    labelling = np.column_stack([coverage.labelling[rows], np.full(len(rows), standard)]).ravel()
-    seats = np.arange(len(labelling))
-    matching = Matching(
-        Table({"image": coverage.image[rows], "who": study.rater_of[labelling[::2]], "raters": 2}),
-        Table(
-            {
-                "scene": seats // 2,
-                "seat": seats % 2,
-                "rater": study.rater_of[labelling],
-                "labelling": labelling,
-            }
-        ),
-        shape,
-        np.concatenate([2 * scene[drawn], 2 * owner + 1]),
-        shapes.label[shape],
-        overlaps.area[shape],
-        copied(overlaps.pairs),
-        copied(overlaps.neighbours),
-    )
-    unit = np.arange(len(shape))
-    mine, theirs, _ = copied(Pairs(own, partner, np.zeros(len(own))))
-    unit[mine] = theirs
-    return Seats.of(matching, unit)
-
-
-def rows_with_standard(study: Study) -> Bools:
-    """The raters' rows of the coverage on images that the standard has too."""
-    coverage = study.coverage
-    is_rater = study.rater_of[coverage.labelling] < len(study.raters)
-    rows: Bools = study.standard_covers[coverage.image] & is_rater
-    return rows

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from labelgauge.arrays import Ints, matches, ratio, starts_run
-from labelgauge.objects.matching import first_rounds
-from labelgauge.objects.overlaps import find_overlaps
+from labelgauge.objects.drawn import Drawn
+from labelgauge.objects.matching import first_rounds, team_matching
 from labelgauge.options.measuring import MeasureOptions
 from labelgauge.result.counts import Counts
 from labelgauge.result.figures import TOLERANCE
@@ -75,11 +75,12 @@ def _next_of_its_size(sizes: Ints) -> Ints:
 
 def count_best_overlaps(study: Study, options: MeasureOptions) -> Counts:
     """For each shape of the first labelling, its best overlap with one of the second."""
-    overlaps = find_overlaps(study, options)
-    best, own = np.zeros(len(overlaps.shapes)), overlaps.shapes.labelling == 0
-    for side in (overlaps.pairs.first, overlaps.pairs.second):
-        np.maximum.at(best, side, overlaps.pairs.overlap)
-    return {"best": Table({"image": overlaps.shapes.image[own], "overlap": best[own]})}
+    matching = team_matching(study, Drawn(study, options))
+    best, own = np.zeros(len(matching.shape)), matching.seat == 0
+    for first, second, overlap in matching.pairs.blocks():
+        np.maximum.at(best, first, overlap)
+        np.maximum.at(best, second, overlap)
+    return {"best": Table({"image": matching.scenes["image"][matching.scene[own]], "overlap": best[own]})}
 
 
 def advice_table(counts: Counts) -> Table:

@@ -97,17 +97,15 @@ def counts_without(team: Matching, unit: Ints, threshold: float) -> Table:
     """Alpha's counts on each of a rater's images, with the others matched again without them."""
     unsettled = _unsettled(team, unit, threshold)
     loose = np.flatnonzero(unsettled)
-    loose_pairs = team.pairs.among(loose, len(unit))
+    loose_pairs = team.pairs.among(unsettled)
     raters = team.scenes["raters"]
     first_member, useful = np.cumsum(raters) - raters, np.bincount(unit)[unit] > 1
     parts = []
     for seat in range(raters.max(initial=1)):
         stays = (team.seat != seat) & (raters[team.scene] > max(seat, 2))
-        again = np.flatnonzero(stays[loose])
+        again = stays[loose]
         shapes, units = loose[again], unit.copy()
-        units[shapes] = shapes[
-            link(loose_pairs.among(again, len(loose)), team.seat[shapes], threshold).units(threshold)
-        ]
+        units[shapes] = shapes[link(loose_pairs.among(again), team.seat[shapes], threshold).units(threshold)]
         rows = np.flatnonzero(stays & (useful | unsettled))
         counts = alpha_counts(team.scene[rows], units[rows], team.label[rows])
         parts.append(counts.assign(rater=team.members["rater"][first_member[counts["scene"]] + seat]))
@@ -119,12 +117,15 @@ def _unsettled(team: Matching, unit: Ints, threshold: float) -> Bools:
 
     A unit cannot if all its shapes reach the threshold with each other, and none does with any other shape.
     """
-    first, second, _ = team.pairs.take(np.flatnonzero(team.pairs.overlap >= threshold - TOLERANCE))
-    first, second = unit[first], unit[second]
     size = np.bincount(unit, minlength=len(unit))
-    open_unit: Bools = 2 * np.bincount(first[first == second], minlength=len(unit)) < size * (size - 1)
-    open_unit[first[first != second]] = open_unit[second[first != second]] = True
-    return open_unit[unit]
+    lacking, open_unit = size * (size - 1) // 2, np.zeros(len(unit), bool)
+    for pairs in team.pairs.blocks():
+        first, second, _ = pairs.where(pairs.overlap >= threshold - TOLERANCE)
+        first, second = unit[first], unit[second]
+        lacking -= np.bincount(first[first == second], minlength=len(unit))
+        open_unit[first[first != second]] = open_unit[second[first != second]] = True
+    unsettled: Bools = (open_unit | (lacking > 0))[unit]
+    return unsettled
 
 
 def pair_counts(matching: Matching, unit: Ints) -> tuple[Table, Table]:
