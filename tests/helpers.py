@@ -2,6 +2,8 @@ import os
 import subprocess
 import sys
 
+import pytest
+
 
 def labelgauge(*arguments, cwd=None, env=None):
     """Run the real command in a process of its own."""
@@ -33,3 +35,16 @@ def write_study(folder, study, format):
             ["--standard", own] if labelling.is_standard else [f"{labelling.rater}@{labelling.round}={own}"]
         )
     return sources
+
+
+def assert_same_tables(found, expected):
+    """Equal, but for the last bits of sums that were added in another order."""
+    assert set(found) == set(expected)
+    for name, table in expected.items():
+        columns = found[name].to_lists()
+        for column, values in table.to_lists().items():
+            is_float = table[column].dtype.kind == "f"
+            assert columns[column] == (pytest.approx(values, abs=1e-9) if is_float else values), (
+                name,
+                column,
+            )

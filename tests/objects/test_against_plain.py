@@ -53,6 +53,16 @@ def some(figures, *names):
     return {name: figures[name] for name in names}
 
 
+@pytest.fixture(params=["held", "in blocks"])
+def pairs(request, monkeypatch):
+    """A crowded image has too many pairs to hold. Here a handful is too many."""
+    if request.param == "in blocks":
+        monkeypatch.setattr("labelgauge.objects.overlaps.MOST_PAIRS_HELD", 3)
+        monkeypatch.setattr("labelgauge.objects.overlaps.PAIRS_HELD_PER_SHAPE", 0)
+        monkeypatch.setattr("labelgauge.geometry.boxes.CANDIDATES_AT_ONCE", 60)
+
+
+@pytest.mark.usefixtures("pairs")
 @pytest.mark.parametrize("seed", range(40))
 def test_team_pairs_classes_and_raters(seed):
     study = random_study(seed, 2 + seed % 4)

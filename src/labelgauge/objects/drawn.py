@@ -8,6 +8,9 @@ from labelgauge.options.measuring import MeasureOptions
 from labelgauge.result.figures import TOLERANCE
 from labelgauge.study import Shapes, Study
 
+THRONG = 1000
+"""In an image with more shapes, a tie of IoM goes to the higher IoU. Ties in a pile take a pass each."""
+
 
 class Drawn:
     """What all labellings drew.
@@ -29,6 +32,7 @@ class Drawn:
         self._order = order_by_content(shapes.image, shapes.box, area, shapes.label, shapes.labelling)
         self.shapes, self.area = shapes[self._order], area[self._order]
         self.bounds = self.shapes.box if self._true_shapes is None else self._true_shapes.bounds[self._order]
+        self._in_throng = (np.bincount(shapes.image) > THRONG)[self.shapes.image]
         copy = _copy_numbers(self.shapes, self.area)
         self._copy = copy if copy.any() else None
 
@@ -40,7 +44,7 @@ class Drawn:
         else:
             earlier, later = np.minimum(first, second), np.maximum(first, second)
             iou, iom = self._true_shapes.between(self._order[earlier], self._order[later])
-        overlap = iou if self._by_iou else iom
+        overlap = iou if self._by_iou else iom * (1 - self._in_throng[first] * (1 - iou) * 0.8 * TOLERANCE)
         if self._copy is not None:
             overlap = overlap * np.where(self._copy[first] == self._copy[second], 1, 1 - TOLERANCE / 10)
         return overlap, iom
