@@ -11,8 +11,8 @@ from labelgauge.study import UnsurveyedValueError
 from labelgauge.workers import Workers
 
 
-def read(sources, *, standard=None, roi=None, images=None, survey_all=False, cache=None, **options):
-    extras = {"standard": standard, "roi": roi, "images": images, "survey_all": survey_all, "cache": cache}
+def read(sources, *, standard=None, roi=None, images=None, survey_all=False, **options):
+    extras = {"standard": standard, "roi": roi, "images": images, "survey_all": survey_all}
     return read_study(sources, options=ReadOptions(**options), workers=Workers(jobs=1), **extras)
 
 

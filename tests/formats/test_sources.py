@@ -7,6 +7,12 @@ import pytest
 
 from labelgauge.errors import InputError
 from labelgauge.formats import Boxes, data_warnings, read_groups, read_study_file, require_comparable
+from labelgauge.formats.context import Context
+from labelgauge.formats.reading import Reading
+from labelgauge.formats.sources import find_sources
+from labelgauge.formats.walk import Walker
+from labelgauge.options.reading import ReadOptions
+from labelgauge.workers import Workers
 from tests.formats.builders import areas, blocks, coco, labelme, read, save
 
 
@@ -115,9 +121,16 @@ def test_a_cache_parses_only_what_changed(tmp_path):
     for name in "ab":
         save(tmp_path / f"A/{name}.json", labelme({}))
     cache = {}
-    before = read("A", cache=cache)
+
+    def read_with_cache():
+        context, walker = Context(ReadOptions(), Workers(1), cache), Walker()
+        reading = Reading(walker, find_sources("A", walker))
+        reading.parse(context)
+        return reading.assemble(context, survey_all=False)
+
+    before = read_with_cache()
     save(tmp_path / "A/b.json", labelme({}, {"label": "dog"}))
-    after = read("A", cache=cache)
+    after = read_with_cache()
     assert after.shapes.outline[0] is before.shapes.outline[0]
     assert after.classes == ("cat", "dog")
 

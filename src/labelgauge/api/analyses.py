@@ -1,19 +1,23 @@
 """The analyses that a check chooses from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from labelgauge.api.costs import object_cost, pixel_cost
+from labelgauge.api.batches import Counter
+from labelgauge.api.costs import object_cost, pixel_cost, total
 from labelgauge.api.kinds import DISTANCES, RATINGS
 from labelgauge.api.run import Analysis, Run
+from labelgauge.arrays import Ints
 from labelgauge.errors import InputError
+from labelgauge.formats.repeats import fingerprints
 from labelgauge.objects.chance import against_chance, chance_table
 from labelgauge.objects.count import count_objects, count_sweep
 from labelgauge.objects.summarise import summarise_objects, sweep_table
 from labelgauge.pixels.count import count_pixels
 from labelgauge.pixels.summarise import summarise_pixels
-from labelgauge.result.counts import Counts, Summary
+from labelgauge.result.counts import Counts, Summary, renumber_counts
+from labelgauge.study import Study
 from labelgauge.table import Table
 
 
@@ -30,7 +34,7 @@ def _has_pixels(run: Run) -> bool:
     study, only = run.study, run.settings.measuring.only
     if only is not None:
         return only == "pixels" and (study.has_masks or len(study.shapes) > 0)
-    return study.has_masks or (study.has_regions and bool(study.sizes[study.shapes.image].all()))
+    return study.has_masks or (study.shapes.any_region and bool(study.sizes[study.shapes.image].all()))
 
 
 def _summarise_objects(counts: Counts, run: Run) -> Summary:
@@ -44,8 +48,10 @@ def _summarise_objects(counts: Counts, run: Run) -> Summary:
 
 
 def _random_rater(run: Run) -> Table:
-    run = replace(run, study=against_chance(run.study, run.settings.measuring.seed))
-    return chance_table(run.count(OBJECTS.counter(run), object_cost), run.context)
+    study, images = against_chance(run.study, run.settings.measuring.seed)
+    chance = replace(run, study=study)
+    counts = renumber_counts(chance.count(OBJECTS.counter(run), object_cost), images)
+    return chance_table(counts, replace(run.context, study=study))
 
 
 OBJECTS = Analysis(
@@ -63,6 +69,7 @@ PIXELS = Analysis(
     lambda counts, run: summarise_pixels(counts, run.context),
 )
 ANALYSES = (OBJECTS, PIXELS, DISTANCES, RATINGS)
+FINGERPRINTS = "fingerprints"
 
 
 def choose_analyses(run: Run) -> list[Analysis]:
@@ -72,3 +79,26 @@ def choose_analyses(run: Run) -> list[Analysis]:
     hint = " If their values number objects, add --mask-values instances." if only == "objects" else ""
     held = "masks" if run.study.has_masks else "shapes" if len(run.study.shapes) else "no shapes or masks"
     raise InputError(f"--only {only} leaves nothing to measure: the sources hold {held}.{hint}")
+
+
+def count_together(run: Run, analyses: Sequence[Analysis], images: Ints | None = None) -> dict[str, Counts]:
+    """The counts of each analysis by its name, and any shapes' fingerprints, from a single pass."""
+    counters = {each.name: each.counter(run) for each in analyses}
+    if len(run.study.shapes):
+        counters[FINGERPRINTS] = _count_fingerprints
+    joined = run.count(
+        partial(_count_each, counters), lambda study: total([each.cost(study) for each in analyses]), images
+    )
+    counts: dict[str, Counts] = {name: {} for name in counters}
+    for key, table in joined.items():
+        name, _, own = key.partition("/")
+        counts[name][own] = table
+    return counts
+
+
+def _count_each(counters: dict[str, Counter], batch: Study) -> Counts:
+    return {f"{name}/{own}": table for name, count in counters.items() for own, table in count(batch).items()}
+
+
+def _count_fingerprints(batch: Study) -> Counts:
+    return {FINGERPRINTS: fingerprints(batch)}

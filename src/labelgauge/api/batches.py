@@ -39,4 +39,4 @@ def count_in_batches(counter: Counter, study: Study, images: Ints, cost: Cost, w
 def _count(counter: Counter, task: tuple[Study, Ints]) -> Counts:
     batch, images = task
     keep_freed_memory()
-    return renumber_counts(counter(batch), images)
+    return renumber_counts(counter(batch.with_geometry()), images)

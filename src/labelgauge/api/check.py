@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-from labelgauge.api.analyses import choose_analyses
+from labelgauge.api.analyses import choose_analyses, count_together
 from labelgauge.api.measure import measure
 from labelgauge.api.request import Request
 from labelgauge.api.result import Result
@@ -37,22 +37,24 @@ def check(sources: Sources | Study, *, progress: Progress | None = None, **optio
     0.667
     """
     request = Request.of(sources, options, progress)
-    return with_study(request, lambda study: check_study(request, study))
+    on_cluster = request.workers.scheduler is not None
+    return with_study(request, lambda study: check_study(request, study), leave_geometry=on_cluster)
 
 
-def with_study(request: Request, work: Callable[[Study], Outcome]) -> Outcome:
+def with_study(
+    request: Request, work: Callable[[Study], Outcome], *, leave_geometry: bool = False
+) -> Outcome:
     """Read a study and work on it; once more, from a full survey, if a mask is unlike the sample."""
     try:
-        return work(request.read())
+        return work(request.read(leave_geometry=leave_geometry))
     except UnsurveyedValueError:
-        return work(request.read(survey_all=True))
+        return work(request.read(survey_all=True, leave_geometry=leave_geometry))
 
 
 def check_study(request: Request, study: Study) -> Result:
     require_comparable(study)
     run = request.start(study)
-    counts = {each.name: run.count(each.counter(run), each.cost) for each in choose_analyses(run)}
-    return conclude(request, run, counts)
+    return conclude(request, run, count_together(run, choose_analyses(run)))
 
 
 def conclude(request: Request, run: Run, counts: dict[str, Counts]) -> Result:

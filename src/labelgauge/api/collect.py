@@ -152,6 +152,7 @@ def _check(request: Request, study: Study, warnings: tuple[str, ...]) -> Result:
     if not len(compared := compared_images(study)):
         raise InputError(" ".join(["No image of the sample has come back twice yet.", *warnings]))
     result = check_study(request, study)
-    expected = set(data_warnings(study))
+    own = data_warnings(study.select(compared))
+    expected = {*data_warnings(study), *own}
     others = (warning for warning in result.warnings if warning not in expected)
-    return replace(result, warnings=(*warnings, *data_warnings(study.select(compared)), *others))
+    return replace(result, warnings=(*warnings, *own, *others))

@@ -1,6 +1,7 @@
 """How long each image is likely to take."""
 
 import math
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,15 @@ class Cost(NamedTuple):
 
 
 BATCH_SECONDS = 0.1
+
+
+def total(costs: Sequence[Cost]) -> Cost:
+    """Of doing several things to each batch."""
+    amounts = [float(each.seconds.sum()) for each in costs]
+    gil_share = float(np.average([each.gil_share for each in costs], weights=amounts))
+    return Cost(
+        np.sum([each.seconds for each in costs], axis=0), gil_share, costs[amounts.index(max(amounts))].doing
+    )
 
 
 def object_cost(study: Study) -> Cost:

@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from labelgauge.api.analyses import ANALYSES
+from labelgauge.api.analyses import ANALYSES, FINGERPRINTS
 from labelgauge.api.batches import compared_images
 from labelgauge.api.diagnosis import diagnose
 from labelgauge.api.inference import infer
@@ -16,6 +16,7 @@ from labelgauge.formats import data_warnings
 from labelgauge.result.counts import Counts, Summary
 from labelgauge.result.figures import Figures, image_table, influence_table, summary_table
 from labelgauge.result.measurement import Measurement, Overview, Tables
+from labelgauge.table import Table
 
 FURTHER_STEPS = (advise_threshold, diagnose, infer)
 """Each is given all that was measured before it, and adds to that."""
@@ -23,8 +24,10 @@ FURTHER_STEPS = (advise_threshold, diagnose, infer)
 
 def measure(run: Run, counts: dict[str, Counts]) -> Measurement:
     """`counts` holds those of each analysis, by its name."""
-    warnings = (*run.study.warnings, *data_warnings(run.study))
-    measurement = Measurement(_overview(run, tuple(counts)), run.settings.recorded(), Tables({}), warnings)
+    prints = counts.get(FINGERPRINTS, {}).get(FINGERPRINTS, Table({}))
+    warnings = (*run.study.warnings, *data_warnings(run.study, prints))
+    analyses = tuple(name for name in counts if name != FINGERPRINTS)
+    measurement = Measurement(_overview(run, analyses), run.settings.recorded(), Tables({}), warnings)
     figures: tuple[Figures, ...] = ()
     for analysis in ANALYSES:
         if analysis.name in counts:

@@ -28,7 +28,7 @@ def plate_of(
     run: Run, image: int, *, analyses: Sequence[str], radii: Mapping[str, int], disagreements: Table | None
 ) -> Plate:
     """`radii` has each class's ring radius, unless it goes by the image. `disagreements` are this image's."""
-    study, options = run.study.select(np.array([image])), run.settings.measuring
+    study, options = run.study.select(np.array([image])).with_geometry(), run.settings.measuring
     spots = list(_spots(disagreements)) if disagreements else []
     panels = list(scenes(study)) if "pixels" in analyses else []
     shapes, units, unsettled = study.shapes[study.shapes.label >= 0], list[Unit](), None

@@ -47,7 +47,7 @@ class Request:
             sources, settings, Workers(settings.running.jobs or cores(), settings.running.scheduler, progress)
         )
 
-    def read(self, *, survey_all: bool = False, cache: dict[Any, Any] | None = None) -> Study:
+    def read(self, *, survey_all: bool = False, leave_geometry: bool = False) -> Study:
         if isinstance(self.sources, Study):
             return self.sources
         inputs = self.settings.inputs
@@ -59,7 +59,7 @@ class Request:
             options=self.settings.reading,
             workers=self.workers,
             survey_all=survey_all,
-            cache=cache,
+            leave_geometry=leave_geometry,
         )
 
     def start(self, study: Study) -> Run:

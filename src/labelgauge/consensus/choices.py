@@ -38,7 +38,7 @@ def kind_of_merge(study: Study, options: MergeOptions, only: str | None) -> str:
     if (
         options.method == "staple"
         and only != "pixels"
-        and (only or not (study.has_masks or study.has_regions))
+        and (only or not (study.has_masks or study.shapes.any_region))
     ):
         raise InputError(
             "STAPLE merges masks and polygons, pixel by pixel. Merge these objects with --method vote."

@@ -9,16 +9,17 @@ from labelgauge.arrays import Array, Ints, objects
 from labelgauge.errors import InputError
 from labelgauge.formats.classes import agreed_ids, renamed, renames_of, settle_classes
 from labelgauge.formats.context import Context
-from labelgauge.formats.contract import Table
+from labelgauge.formats.contract import Labels, Table
 from labelgauge.formats.coverage import assumed_empty, seen_pages
-from labelgauge.formats.extents import refuse_unpaintable
 from labelgauge.formats.files import File
+from labelgauge.formats.frames import Frames, framed, frames_of, with_area
 from labelgauge.formats.names import class_key, clean_path
 from labelgauge.formats.pages import Pages, gather_pages
 from labelgauge.formats.photos import find_photos, measure_sizes, stated_sizes
-from labelgauge.formats.shapes import gather_shapes, mend_boxes, scale_relative
+from labelgauge.formats.shapes import Form, gather_shapes
 from labelgauge.formats.sources import Source
 from labelgauge.formats.tags import gather_tags
+from labelgauge.formats.unread import UnreadShapes, all_alike
 from labelgauge.formats.walk import Walker
 from labelgauge.geometry.raster import RasterRule
 from labelgauge.study import Coverage, Shapes, Study
@@ -37,19 +38,20 @@ def assemble(
     pages = gather_pages(sources, context)
     if masks:
         masks.turn_objects(pages, sources, context)
-    table = gather_shapes(sources, pages)
+    files = all_alike([labels for source in sources for _, labels in source.read])
+    table = gather_shapes(files)
+    drawn_on = np.bincount(table.page, minlength=len(pages.pages)) > 0
     photos = find_photos(pages.images, photo_files, sources, walker)
     sizes = stated_sizes(pages)
     if not sizes.all():
         _complete_sizes(sizes, table, pages, photos, context)
-    scale_relative(table, pages, sizes, context)
+    frames = frames_of(pages, sizes, drawn_on, context)
     seen = seen_pages(pages, table.page, context)
-    kept = np.flatnonzero(mend_boxes(table, pages, context) & seen[table.page])
-    refuse_unpaintable(table, kept, pages, sizes)
+    kept = np.flatnonzero(with_area(table, frames, context) & seen[table.page])
 
     uses = np.bincount(table.label[kept], minlength=len(table.names)).tolist()
     drawn = +Counter(dict(zip(table.names, uses, strict=True)))
-    class_ids = agreed_ids(labels.class_ids for source in sources for _, labels in source.read)
+    class_ids = agreed_ids(labels.class_ids for labels in files)
     classes, index = settle_classes(drawn, masks.names if masks else Counter(), class_ids, context)
     shown, renames = {class_key(name): name for name in classes}, renames_of(context)
 
@@ -73,7 +75,7 @@ def assemble(
         coverage=coverage[
             np.argsort(coverage.image * len(pages.labellings) + coverage.labelling, kind="stable")
         ],
-        shapes=_shapes(table, kept, pages, index),
+        shapes=_shapes(files, table, kept, pages, frames, index),
         tags=gather_tags(sources, pages, seen, context),
         raster=context.options.raster or _raster(sources),
         class_ids={id: shown.get(class_key(renamed(name, renames)), name) for id, name in class_ids.items()},
@@ -86,7 +88,7 @@ def _complete_sizes(sizes: Ints, table: Table, pages: Pages, photos: Array, cont
     """Outlines may be painted, and then an image that is empty for everyone needs a size too."""
     drawn = np.zeros(len(sizes), bool)
     drawn[pages.image[table.page]] = True
-    empty = ~drawn & table.outline.astype(bool).any()
+    empty = ~drawn & Form.OUTLINED.of(table.form).any()
     empty[pages.image[[page.pixels is not None for page in pages.pages]]] = False
     measure_sizes(sizes, np.flatnonzero(drawn | empty), pages, photos, context)
     known = sizes.all(axis=1)
@@ -96,18 +98,15 @@ def _complete_sizes(sizes: Ints, table: Table, pages: Pages, photos: Array, cont
         context.notes.append("Empty images of unknown size were given the commonest size; see --images.")
 
 
-def _shapes(table: Table, rows: Ints, pages: Pages, index: dict[str, int]) -> Shapes:
+def _shapes(
+    files: list[Labels], table: Table, rows: Ints, pages: Pages, frames: Frames, index: dict[str, int]
+) -> Shapes:
     rows = rows[np.argsort(pages.image[table.page[rows]], kind="stable")]
     page, label = table.page[rows], np.array([index.get(name, 0) for name in table.names], np.int64)
-    return Shapes(
-        pages.image[page],
-        pages.labelling[page],
-        label[table.label[rows]],
-        table.box.take(rows, axis=0),
-        table.outline[rows],
-        table.layer[rows],
-        table.id[rows],
-    )
+    keys = pages.image[page], pages.labelling[page], label[table.label[rows]]
+    if any(each.reread for each in files):
+        return UnreadShapes.of(files, table, rows, frames, *keys)
+    return Shapes(*keys, *framed(table, rows, frames), table.id[rows])
 
 
 def _paths(pages: Pages, photos: Array) -> Array:

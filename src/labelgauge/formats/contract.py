@@ -109,6 +109,8 @@ class Table(Struct, gc=False):
     outline: Array
     layer: Ints
     id: Ints
+    form: Array | None = None
+    """Not for readers: each shape's `shapes.Form`."""
 
 
 class Labels(Struct, gc=False):
@@ -130,6 +132,12 @@ class Labels(Struct, gc=False):
     notes: list[str] = []
     """Short sentences on how the file was read, where there was a choice. Equal ones are shown once."""
     warnings: list[tuple[str, str]] = []
+    reread: Callable[[], Table] | None = None
+    """Not for readers: fetches the table again, where its geometry was left in the file."""
+
+    @property
+    def has_shapes(self) -> bool:
+        return any(page.shapes for page in self.pages) or (self.table is not None and len(self.table.id) > 0)
 
     def warn(self, what: str, where: str = "") -> None:
         """Record something odd, and what was done about it.

@@ -44,6 +44,12 @@ class File(msgspec.Struct, frozen=True, gc=False):
         """The path, for a process that has another working directory."""
         return os.path.join(self.cwd, self.path)  # noqa: PTH118 (pathlib is slow over 100,000 files)
 
+    def has_changed(self) -> bool:
+        try:
+            return os.stat(self.location).st_mtime_ns != self.modified  # noqa: PTH116
+        except OSError:
+            return True
+
     def read(self) -> bytes:
         """The bytes, unpacked."""
         try:

@@ -11,6 +11,7 @@ from labelgauge.formats.contract import Labels, Page
 from labelgauge.formats.files import Content, File
 from labelgauge.formats.registry import FORMATS, LOSSY_SUFFIXES, MASK_SUFFIXES, MASKS, PHOTO_SUFFIXES
 from labelgauge.formats.sources import Source
+from labelgauge.formats.unread import Rereading, without_geometry
 from labelgauge.options.reading import ReadOptions
 
 Parsed = tuple[str | None, Labels | InputError | None]
@@ -27,7 +28,7 @@ def parse_sources(sources: list[Source], context: Context) -> None:
     texts = [[file for file in source.files if _is_text(file, source, chosen)] for source in sources]
     outcomes = iter(
         context.map(
-            partial(_parse, options=context.options),
+            partial(_parse, options=context.options, reading=context.reading),
             [file for files in texts for file in files],
             doing="Reading files",
             gil_seconds=_gil_seconds,
@@ -51,7 +52,7 @@ def _gil_seconds(file: File) -> float:
     return 1e-4 + (min(file.size, 20_000) * 3e-8 if file.size < LARGE_FILE_BYTES else 0)
 
 
-def _parse(file: File, options: ReadOptions) -> Parsed:
+def _parse(file: File, options: ReadOptions, reading: bytes | None) -> Parsed:
     content = Content(file, options.encoding)
     name = options.format or registry.recognise(content)
     if name is None:
@@ -59,9 +60,16 @@ def _parse(file: File, options: ReadOptions) -> Parsed:
             content.json()  # a broken file is an error, unlike a sound one about something else
         return None, None
     try:
-        return name, registry.reader(name).read(content, options)
+        labels = registry.reader(name).read(content, options)
     except (ValueError, OverflowError) as error:
         return name, InputError(str(error).rstrip("."))
+    if reading:
+        labels = without_geometry(labels, Rereading(partial(_parse_again, name, options), file, reading))
+    return name, labels
+
+
+def _parse_again(format: str, options: ReadOptions, file: File) -> Labels:
+    return registry.reader(format).read(Content(file, options.encoding), options)
 
 
 def _choose(source: Source, parsed: list[tuple[File, Parsed]], context: Context) -> None:
@@ -127,7 +135,7 @@ def _outweigh(
     if not set(names) <= {"csv", "yolo"}:
         return False
     read = [outcome for name in names for _, outcome in found[name]]
-    if any(isinstance(each, Labels) and any(page.shapes for page in each.pages) for each in read):
+    if any(isinstance(each, Labels) and each.has_shapes for each in read):
         return False
     from labelgauge.formats.masks.survey import looks_like_mask
 

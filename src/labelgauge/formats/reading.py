@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from labelgauge.errors import InputError
 from labelgauge.formats.assemble import assemble
@@ -31,15 +30,16 @@ def read_study(
     options: ReadOptions,
     workers: Workers,
     survey_all: bool = False,
-    cache: dict[Any, Any] | None = None,
+    leave_geometry: bool = False,
 ) -> Study:
     """Read labels from files or arrays. Masks stay where they are until they are loaded.
 
     What the values of plainly two-valued masks mean is settled from a sample. If loading a mask then raises
-    UnsurveyedValueError, read again with `survey_all`. With a `cache`, which the caller keeps between calls,
-    only files that have changed are parsed or surveyed.
+    UnsurveyedValueError, read again with `survey_all`. With `leave_geometry`, shapes too stay
+    where they are, until `Study.with_geometry`.
     """
-    reading, context = Reading(Walker()), Context(options, workers, cache)
+    reading = Reading(Walker())
+    context = Context(options, workers, reading=os.urandom(16) if leave_geometry else None)
     reading.sources += find_sources(sources, reading.walker)
     reading.find_other_inputs(Inputs(standard=standard, roi=roi, images=images), options)
     reading.parse(context)

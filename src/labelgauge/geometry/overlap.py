@@ -15,7 +15,7 @@ import numpy as np
 from labelgauge.arrays import Array, Bools, Floats, Ints, objects, ratio
 from labelgauge.geometry.boxes import box_areas
 from labelgauge.geometry.keypoints import Poses
-from labelgauge.geometry.parts import REGIONS, Keypoints, Outline, Rectangle, TurnedBox, bounds, corners
+from labelgauge.geometry.parts import Keypoints, Outline, Rectangle, TurnedBox, bounds, corners, has_region
 from labelgauge.geometry.raster import RasterRule, paint_spans
 from labelgauge.geometry.spans import Spans
 
@@ -151,7 +151,7 @@ def _kinds(outlines: Array) -> Bools:
     kinds = np.zeros((3, len(outlines)), bool)
     for n, outline in enumerate(outlines.tolist()):
         if outline:
-            region = any(isinstance(part, REGIONS) for part in outline)
+            region = has_region(outline)
             pose = any(isinstance(part, Keypoints) and len(part.points) for part in outline)
             kinds[:, n] = region, pose, not region and not all(isinstance(p, Keypoints) for p in outline)
     return kinds

@@ -83,6 +83,10 @@ REGIONS = (Polygon, Line, Ellipse, Pixels, Runs)
 """The parts that say which pixels an object has, unlike boxes and points."""
 
 
+def has_region(outline: Outline) -> bool:
+    return any(isinstance(part, REGIONS) for part in outline)
+
+
 def turn(points: Floats, degrees: float, *, about: tuple[float, float]) -> Floats:
     """Turn points clockwise on screen."""
     cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from labelgauge.arrays import starts_run
+from labelgauge.arrays import Ints, starts_run
 from labelgauge.geometry.boxes import order_by_content
 from labelgauge.objects.matching import first_rounds
 from labelgauge.objects.raters import pair_figures
@@ -13,14 +13,21 @@ from labelgauge.result.figures import summary_table
 from labelgauge.study import Coverage, Labelling, Shapes, Study
 from labelgauge.table import Table
 
+SAMPLED_SHAPES = 100_000
+"""A larger study is sampled by image."""
 
-def against_chance(study: Study, seed: int) -> Study:
+
+def against_chance(study: Study, seed: int) -> tuple[Study, Ints]:
     """A study of two raters: on each image a real one, picked at random, and a random one.
 
     The random one draws as many boxes as the real one, of the same sizes, anywhere on the image, and gives
-    them the study's classes, shuffled.
+    them the study's classes, shuffled. Also returns which of the study's images it has.
     """
     random = np.random.default_rng(seed)
+    images = np.random.default_rng(seed).permutation(len(study.images))
+    shapes_before = np.cumsum(np.bincount(study.shapes.image, minlength=len(images))[images])
+    images = np.sort(images[: shapes_before.searchsorted(SAMPLED_SHAPES) + 1])
+    study = study.select(images).with_geometry()
     coverage = study.coverage[first_rounds(study)]
     starts = np.flatnonzero(starts_run(coverage.image))
     coverage = coverage[starts + random.integers(np.diff(starts, append=len(coverage)))]
@@ -44,7 +51,7 @@ def against_chance(study: Study, seed: int) -> Study:
         labellings=(Labelling("a real rater"), Labelling("at random")),
         coverage=both[np.argsort(both.image, kind="stable")],
         shapes=replace(shapes, outline=np.full(len(shapes), None))[np.argsort(shapes.image, kind="stable")],
-    )
+    ), images
 
 
 def chance_table(counts: Counts, context: Context) -> Table:

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from labelgauge.arrays import Array, Floats, Ints, matches
+from labelgauge.geometry.parts import has_region
 
 BACKGROUND = -1
 """The label of a shape that rubs out what lies under it."""
@@ -77,6 +78,15 @@ class Shapes(_Columns):
     @property
     def any_outline(self) -> bool:
         return any(self.outline.tolist())
+
+    @property
+    def any_region(self) -> bool:
+        """Whether any says which pixels it has."""
+        return any(map(has_region, filter(None, self.outline.tolist())))
+
+    def read(self) -> "Shapes":
+        """With their geometry. On a cluster, a check leaves that in the files: see `formats/unread.py`."""
+        return self
 
 
 @dataclass(frozen=True, eq=False)

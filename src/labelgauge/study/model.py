@@ -10,7 +10,6 @@ import numpy as np
 from labelgauge.arrays import Array, Bools, Ints
 from labelgauge.errors import InputError
 from labelgauge.geometry.bitmap import MAX_PIXELS
-from labelgauge.geometry.parts import REGIONS
 from labelgauge.geometry.raster import RasterRule
 from labelgauge.study.columns import Coverage, Shapes, Stamps, Tags
 from labelgauge.study.drawing import Drawing, paint_shapes
@@ -97,11 +96,8 @@ class Study:
     def has_masks(self) -> bool:
         return any(mask is not None for mask in self.coverage.mask)
 
-    @cached_property
-    def has_regions(self) -> bool:
-        """Whether any shape says which pixels it has."""
-        outlines = filter(None, self.shapes.outline.tolist())
-        return any(isinstance(part, REGIONS) for outline in outlines for part in outline)
+    def with_geometry(self) -> "Study":
+        return self if (shapes := self.shapes.read()) is self.shapes else replace(self, shapes=shapes)
 
     def select(self, images: Ints) -> "Study":
         """The study of some images, numbered anew. Classes and labellings keep their numbers."""

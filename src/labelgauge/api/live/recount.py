@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from labelgauge.api.analyses import choose_analyses
+from labelgauge.api.analyses import choose_analyses, count_together
 from labelgauge.api.batches import compared_images
 from labelgauge.api.run import Run
 from labelgauge.arrays import Array, Bools, Ints, starts_run
@@ -30,10 +30,8 @@ class Counted:
             kept = {name: renumber_counts(counts, new_image) for name, counts in earlier.counts.items()}
             self.due = np.setdiff1d(self.due, new_image)
         self.counts: dict[str, Counts] = {
-            each.name: _in_order(
-                join_counts([kept.get(each.name, {}), run.count(each.counter(run), each.cost, self.due)])
-            )
-            for each in analyses
+            name: _in_order(join_counts([kept.get(name, {}), new]))
+            for name, new in count_together(run, analyses, self.due).items()
         }
 
 

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from labelgauge.arrays import Array, objects
 from labelgauge.errors import InputError
 from labelgauge.formats.context import Context
-from labelgauge.formats.contract import BACKGROUND_NAME, FOREGROUND_NAME, VOID_NAME, Labels
+from labelgauge.formats.contract import BACKGROUND_NAME, FOREGROUND_NAME, VOID_NAME, Labels, Page
 from labelgauge.formats.files import File
 from labelgauge.formats.masks.census import Census
 from labelgauge.formats.masks.decode import Origin
@@ -24,6 +24,7 @@ from labelgauge.formats.masks.values import Value
 from labelgauge.formats.pages import Pages
 from labelgauge.formats.registry import MASKS
 from labelgauge.formats.sources import Source
+from labelgauge.formats.unread import Rereading, without_geometry
 from labelgauge.study import BACKGROUND
 
 SAMPLE_FILES = 8
@@ -193,7 +194,7 @@ def _become_shapes(masks: MaskSet, context: Context) -> None:
         special = (BACKGROUND_NAME, VOID_NAME)
         meaning.names.update({v: FOREGROUND_NAME for v, name in meaning.names.items() if name not in special})
         key = frozenset(item for item in meaning.names.items() if item[1] in special)
-        work = partial(read_instances, names=meaning.names)
+        work = partial(_objects_of, meaning.names, reading=context.reading)
         found = context.map(
             work, origins_of(source), doing="Reading objects", key=key, gil_seconds=_gil_seconds
         )
@@ -201,7 +202,15 @@ def _become_shapes(masks: MaskSet, context: Context) -> None:
             (page,) = labels.pages
             if isinstance(outcome, InputError):
                 raise InputError(f"{page.pixels}: {outcome}.")
-            shape, shapes = outcome
-            pixels = page.pixels if len(shape) > 2 or getattr(file, "suffix", "") == ".nii" else None
-            page = replace(page, width=shape[-1], height=shape[-2], shapes=shapes, pixels=pixels)
-            source.read[n] = file, Labels([page])
+            (own,) = outcome.pages
+            page = replace(page, width=own.width, height=own.height, shapes=own.shapes, pixels=own.pixels)
+            source.read[n] = file, replace(outcome, pages=[page])
+
+
+def _objects_of(names: dict[Value, str], origin: Origin, *, reading: bytes | None = None) -> Labels:
+    shape, shapes = read_instances(origin, names)
+    is_volume = len(shape) > 2 or getattr(origin, "suffix", "") == ".nii"
+    labels = Labels([Page("", shape[-1], shape[-2], shapes=shapes, pixels=origin if is_volume else None)])
+    if reading and isinstance(origin, File) and not is_volume:
+        return without_geometry(labels, Rereading(partial(_objects_of, names), origin, reading))
+    return labels

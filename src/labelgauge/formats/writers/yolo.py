@@ -9,7 +9,7 @@ row is a box with keypoints, which data.yaml describes.
 from collections.abc import Iterator
 
 from labelgauge.arrays import Floats
-from labelgauge.formats.shapes import NOMINAL_SIZE
+from labelgauge.formats.frames import NOMINAL_SIZE
 from labelgauge.formats.writers.export import Export, File, Page, Shape, in_order, name_list
 from labelgauge.geometry.components import bridge, trace
 from labelgauge.geometry.parts import Ellipse, Polygon, Rectangle, TurnedBox, corners
