@@ -11,8 +11,8 @@ from labelgauge.arrays import Bools
 from labelgauge.geometry.bitmap import Bitmap, hull, popcount, widen
 from labelgauge.geometry.morphology import edge, reach_of
 from labelgauge.options.measuring import MeasureOptions
-from labelgauge.pixels.count import Scene
 from labelgauge.pixels.ring import radius_for, rings
+from labelgauge.pixels.scenes import Scene
 
 LONGEST_SIDE = 2048
 

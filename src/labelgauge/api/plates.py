@@ -15,7 +15,7 @@ from labelgauge.geometry.parts import Outline, Pixels, Rectangle
 from labelgauge.objects.drawn import Drawn
 from labelgauge.objects.matching import matchings
 from labelgauge.options.measuring import MeasureOptions
-from labelgauge.pixels.count import Scene, scenes
+from labelgauge.pixels.scenes import Scene, scenes
 from labelgauge.report.palette import OUTLINES
 from labelgauge.report.plate import Box, Layer, Mark, Plate, Spot, Unit
 from labelgauge.study import Shapes, Study

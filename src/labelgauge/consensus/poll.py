@@ -6,8 +6,7 @@ import numpy as np
 
 from labelgauge.arrays import Array, Bools, Ints
 from labelgauge.consensus.skills import ANY_CLASS, Masks, Weights, masks_by_class
-from labelgauge.geometry.bitmap import BITS, Bitmap, Window, Words, frame, hull, unpack
-from labelgauge.pixels.tally import stack_up
+from labelgauge.geometry.bitmap import BITS, Bitmap, Window, Words, frame, hull, stack_up, unpack
 from labelgauge.study import Drawing
 
 Rows = Ints | slice

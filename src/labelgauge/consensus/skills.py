@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labelgauge.arrays import Floats, group, objects
-from labelgauge.geometry.bitmap import Bitmap, hull, unpack
-from labelgauge.pixels.tally import stack_up
+from labelgauge.geometry.bitmap import Bitmap, hull, stack_up, unpack
 from labelgauge.result.counts import Counts
 from labelgauge.statistics.staple import staple
 from labelgauge.study import Drawing, Study

@@ -139,6 +139,15 @@ def split_values(values: Array, *, skip: int | None = 0) -> dict[int, Bitmap]:
     }
 
 
+def stack_up(masks: Sequence[Bitmap | None], window: Window) -> Words:
+    """Masks as the rows of one array."""
+    stack = np.zeros((len(masks), *extent(window)), np.uint64)
+    for row, mask in zip(stack, masks, strict=True):
+        if mask is not None:
+            row[inside(mask.window, window)] = mask.words
+    return stack
+
+
 def unpack(words: Words) -> Bools:
     return np.unpackbits(np.ascontiguousarray(words).view(np.uint8), axis=-1, bitorder="little").view(bool)
 
@@ -155,6 +164,14 @@ def set_bits(words: Words) -> Ints:
 def popcount(words: Words) -> Ints:
     """The number of pixels along the last axis. MAX_PIXELS fits in 32 bits, which add up faster."""
     counts: Ints = np.bitwise_count(words).sum(axis=-1, dtype=np.uint32).astype(np.int64)
+    return counts
+
+
+def popcounts(words: Words, bounds: Ints) -> Ints:
+    """The number of pixels between each bound and the next, along the last axis, which they span."""
+    counts = np.zeros((*words.shape[:-1], len(bounds) - 1), np.int64)
+    used = np.flatnonzero(bounds[1:] > bounds[:-1])
+    counts[..., used] = np.add.reduceat(np.bitwise_count(words), bounds[used], axis=-1, dtype=np.uint32)
     return counts
 
 

@@ -50,6 +50,11 @@ class Panel:
     def tables(self) -> Ints:
         return np.diff(self.starts, append=len(self.first))
 
+    @cached_property
+    def layout(self) -> tuple[int, ...]:
+        """Equal for panels that differ only in whose masks they hold."""
+        return self.has_standard, *(rows.stop for rows in self.rounds.values())
+
     def extended(self, stack: Words) -> Words:
         steady = [
             np.bitwise_and.reduce(stack[rows]) for rows in self.rounds.values() if rows.stop - rows.start > 1

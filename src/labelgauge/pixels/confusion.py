@@ -1,87 +1,105 @@
 """Which class one side gave the pixels that the other gave to another."""
 
-from collections.abc import Mapping, Sequence
-
 import numpy as np
 
-from labelgauge.arrays import Array, Ints
-from labelgauge.geometry.bitmap import BITS, Bitmap, Words, extent, hull, inside, popcount, unpack
-from labelgauge.pixels.comparisons import JUDGED_KINDS, Panel
-from labelgauge.pixels.tally import WORDS_AT_ONCE, Ground, stack_up
+from labelgauge.arrays import Array, Ints, starts_run
+from labelgauge.geometry.bitmap import BITS, Words, popcounts, unpack
+from labelgauge.pixels.comparisons import JUDGED_KINDS
+from labelgauge.pixels.marks import WORDS_AT_ONCE, Marks
 from labelgauge.study import BACKGROUND
 from labelgauge.table import Table
 
 
-def confusion(classes: Mapping[int, Sequence[Bitmap | None]], panel: Panel, ground: Ground) -> Ints:
-    """Rows of: kind, first rater, second rater, the first side's class, the second's, and pixels.
+def confusion(marks: Marks) -> Table:
+    """The `pixels` of each `scene` and `comparison`, by the class that each side gave: `given` and `other`.
 
     Where one labelling's classes overlap, the first in sorted order counts.
     """
-    keys = panel.keys.repeat(panel.tables, axis=0)
-    wanted = (keys[:, :1] == JUDGED_KINDS).any(axis=1)
-    keys, first, second = keys[wanted], panel.first[wanted], panel.second[wanted]
-    labels = np.array([BACKGROUND, *classes])
-    areas, planes = _number_pixels(classes, panel, ground)
+    panel, scenes = marks.panel, len(marks.scenes)
+    comparison = np.arange(len(panel.keys)).repeat(panel.tables)
+    wanted = np.isin(panel.keys[comparison, 0], JUDGED_KINDS)
+    comparison, first, second = comparison[wanted], panel.first[wanted], panel.second[wanted]
 
-    table, given, other, pixels = _differences(planes, first, second, len(labels))
-    agreed = areas[first]
+    # Each scene's background and layers get slots that follow each other.
+    scene, label = np.append(np.arange(scenes), marks.scene), np.append([BACKGROUND] * scenes, marks.label)
+    order = np.lexsort((label, scene))
+    slot, scene, label = np.argsort(order), scene[order], label[order]
+    background, slot = slot[:scenes], slot[scenes:]
+
+    rows = _visible(marks)
+    areas = np.zeros((len(rows), len(scene)), np.int64)
+    areas[:, slot] = popcounts(rows, marks.bounds)
+    areas[:, background] = [each.ground.pixels for each in marks.scenes] - np.add.reduceat(
+        areas, background, 1
+    )
+    planes, owner = _number_pixels(marks, rows, slot - background[marks.scene])
+    table, given, other, pixels = _differences(planes, background[owner], first, second).columns.values()
+    other, agreed = other + background[scene[given]], areas[first]
     np.subtract.at(agreed, (table, given), pixels)
-    agreed_table, label = np.nonzero(agreed)
-    return np.column_stack(
-        [
-            keys[np.concatenate([agreed_table, table])],
-            labels[np.concatenate([label, given])],
-            labels[np.concatenate([label, other])],
-            np.concatenate([agreed[agreed_table, label], pixels]),
-        ]
+    agreed_table, same = np.nonzero(agreed)
+    return Table(
+        {
+            "scene": scene[np.append(same, given)],
+            "comparison": comparison[np.append(agreed_table, table)],
+            "given": label[np.append(same, given)],
+            "other": label[np.append(same, other)],
+            "pixels": np.append(agreed[agreed_table, same], pixels),
+        }
     )
 
 
-def _number_pixels(
-    classes: Mapping[int, Sequence[Bitmap | None]], panel: Panel, ground: Ground
-) -> tuple[Ints, Words]:
-    """Number the classes from 1. Give each row's area of each, and a packed plane per bit of the numbers."""
-    windows = [hull(mask.window for mask in masks if mask is not None) for masks in classes.values()]
-    whole = hull(windows) if windows else (slice(0, 0),) * len(ground.shape)
-    rows = len(panel.extended(np.zeros((len(panel.labellings), 0), np.uint64))) - 2
-    planes = np.zeros((len(classes).bit_length(), rows, *extent(whole)), np.uint64)
-    free = np.repeat(ground.judged(whole)[None], rows, axis=0)
-    areas = np.zeros((rows, len(classes) + 1), np.int64)
-    for number, (masks, window) in enumerate(zip(classes.values(), windows, strict=True), 1):
-        part = (slice(None), *inside(window, whole))
-        visible = panel.extended(stack_up(masks, window))[:rows] & free[part]
-        free[part] ^= visible
-        areas[:, number] = popcount(visible.reshape(rows, -1))
-        for bit in range(number.bit_length()):
-            if number >> bit & 1:
-                planes[bit][part] |= visible
-    areas[:, 0] = ground.pixels - areas.sum(axis=1)
-    return areas, planes.reshape(len(planes), rows, free[0].size)
+def _visible(marks: Marks) -> Words:
+    """The rows that tables compare, each less the pixels that it gives to an earlier class too."""
+    rows, (order, place) = marks.panel.extended(marks.words)[:-2], marks.by_place
+    later = np.flatnonzero(~starts_run(place))
+    under, place, step = rows.take(order[later - 1], axis=1), place[later], 1
+    while (same := place[step:] == place[:-step]).any():
+        under[:, step:] |= under[:, :-step] * same
+        step *= 2
+    rows[:, order[later]] &= ~under
+    return rows
 
 
-def _differences(planes: Words, first: Ints, second: Ints, numbers: int) -> tuple[Ints, Ints, Ints, Ints]:
-    """Count the pixels of each table that have two different numbers."""
-    parts = [Table({"cell": np.zeros(0, np.int64), "pixels": 0})]
-    contested = np.flatnonzero((planes != planes[:, :1]).any(axis=(0, 1)))
+def _number_pixels(marks: Marks, rows: Words, number: Ints) -> tuple[Words, Ints]:
+    """For the places at which rows differ: a packed plane per bit of the layers' numbers, and the scene."""
+    order, place = marks.by_place
+    contested = np.flatnonzero((np.bitwise_or.reduce(rows) != np.bitwise_and.reduce(rows))[order])
+    order, starts = order[contested], np.flatnonzero(starts_run(place[contested]))
+    rows, number = rows.take(order, axis=1), number[marks.layer[order]]
+    planes = [
+        np.bitwise_or.reduceat(rows * (number >> bit & 1 > 0), starts, axis=1)
+        for bit in range(int(number.max(initial=1)).bit_length())
+    ]
+    return np.stack(planes), marks.scene[marks.layer[order[starts]]]
+
+
+def _differences(planes: Words, offset: Ints, first: Ints, second: Ints) -> Table:
+    """Count the pixels of each table that have two different numbers. `offset` makes the first a slot."""
+    nothing = np.zeros(0, np.int64)
+    parts = [Table({"table": nothing, "given": nothing, "other": nothing, "pixels": nothing})]
     step = max(WORDS_AT_ONCE // 2 // len(first), 64)
-    for start in range(0, len(contested), step):
-        number, lengths = _runs(planes.take(contested[start : start + step], axis=2))
+    for start in range(0, len(offset), step):
+        number, lengths, word = _runs(np.ascontiguousarray(planes[..., start : start + step]))
         given, other = number[first].reshape(-1), number[second].reshape(-1)
         differing = np.flatnonzero(given != other)
         table, run = np.divmod(differing, len(lengths))
-        cell = (table * numbers + given[differing]) * numbers + other[differing]
-        parts.append(Table({"cell": cell, "pixels": lengths[run]}).totals("cell"))
-    cells = Table.concat(parts).totals("cell")
-    table, given, other = np.unravel_index(cells["cell"], (len(first), numbers, numbers))
-    return table, given, other, cells["pixels"]
+        added = offset[start + word[run]]
+        cells = {
+            "table": table,
+            "given": given[differing] + added,
+            "other": other[differing],
+            "pixels": lengths[run],
+        }
+        parts.append(Table(cells).totals("table", "given", "other"))
+    return Table.concat(parts).totals("table", "given", "other")
 
 
-def _runs(words: Words) -> tuple[Array, Ints]:
-    """Cut words into runs over which no row's number changes: each row's number there, and their lengths."""
+def _runs(words: Words) -> tuple[Array, Ints, Ints]:
+    """Cut words into runs over which no row's number changes: each row's number, the length and the word."""
     changes = np.bitwise_or.reduce(words ^ words << np.uint64(1), axis=(0, 1)) | np.uint64(1)
     starts = np.flatnonzero(unpack(changes))
     bits = words.view(np.uint8).take(starts >> 3, axis=2) >> (starts & 7).astype(np.uint8) & 1
     number = np.zeros(bits.shape[1:], np.min_scalar_type(2 ** len(bits) - 1))
     for plane in bits[::-1]:
         number += number + plane
-    return number, np.diff(starts, append=len(changes) * BITS)
+    return number, np.diff(starts, append=len(changes) * BITS), starts // BITS

@@ -1,48 +1,21 @@
-"""Reduce the masks of a batch of images to counts, one image at a time."""
+"""Reduce the masks of a batch of images to counts."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
 
 import numpy as np
 
-from labelgauge.arrays import Array
-from labelgauge.geometry.bitmap import Bitmap
+from labelgauge.arrays import Array, Ints
 from labelgauge.options.measuring import MeasureOptions
-from labelgauge.pixels.comparisons import Panel, panels
 from labelgauge.pixels.confusion import confusion
-from labelgauge.pixels.nearness import wandering_reach
+from labelgauge.pixels.marks import Marks, alike
 from labelgauge.pixels.ring import candidate_radii
+from labelgauge.pixels.scenes import Scene, scenes
 from labelgauge.pixels.scores import judged_rows, score_counts, score_tallies
-from labelgauge.pixels.tally import Ground, Tally, tally
-from labelgauge.result.counts import Counts
-from labelgauge.study import Drawing, Study, grid_error
+from labelgauge.pixels.tally import tally
+from labelgauge.result.counts import Counts, join_counts
+from labelgauge.study import Study
 from labelgauge.table import Table
-
-
-class Scene(NamedTuple):
-    """One panel's masks of one image."""
-
-    image: int
-    panel: Panel
-    ground: Ground
-    classes: dict[int, list[Bitmap | None]]
-    """For each class that anyone drew, in order, each labelling's mask."""
-
-
-def scenes(study: Study) -> Iterator[Scene]:
-    """Load each image in turn, and give its panels."""
-    for image in range(len(study.images)):
-        drawings = study.drawings(image)
-        labellings = tuple(drawings)
-        raters = tuple(study.rater_of[list(labellings)].tolist())
-        outside = outside_roi(study, image, drawings[labellings[0]].shape)
-        for panel in panels(labellings, raters, has_standard=study.labellings[labellings[-1]].is_standard):
-            members = [drawings[n] for n in panel.labellings]
-            labels = sorted({label for drawing in members for label in drawing.classes})
-            classes = {label: [drawing.classes.get(label) for drawing in members] for label in labels}
-            yield Scene(image, panel, ground_of(members, outside), classes)
 
 
 def count_pixels(study: Study, options: MeasureOptions) -> Counts:
@@ -56,130 +29,115 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
     confusion     the pixels of each comparison by the class that each side gave them
     scores        each rater's first round against the standard, or else against two or more others
     """
-    rows, many = _Rows(), len(study.classes) > 1
+    parts = []
     scored = study.has_masks or options.only == "pixels"  # otherwise raters are scored on their objects
-    for scene in scenes(study):
-        image, panel, ground, classes = scene
-        tallies = _add_tables(rows, scene, options, many=many)
-        _add_labellings(rows, scene, tallies)
-        if many:
-            cells = confusion(classes, panel, ground)
-            given, other, pixels = cells[:, 3:].T
-            rows.add(
-                "confusion",
-                len(cells),
-                image=image,
-                key=cells[:, :3],
-                given=given,
-                other=other,
-                pixels=pixels,
-            )
-        if scored and panel.has_standard == study.standard_covers[image] and judged_rows(panel):
-            size = math.prod(ground.shape)
-            reaches = {
-                label: wandering_reach(each.density * size, each.edge) for label, each in tallies.items()
-            }
-            rows.add(
-                "scores",
-                len(panel.rounds),
-                image=image,
-                rater=np.array(list(panel.rounds)),
-                others=1 if panel.has_standard else len(panel.rounds) - 1,
-                standard=panel.has_standard,
-                tallies=score_tallies(classes, panel, ground, reaches),
-            )
-    counts = rows.tables()
-    return counts | {"scores": score_counts(counts["scores"])} if "scores" in counts else counts
+    for some in alike(_scenes(study)):
+        rows = _Rows(some, options)
+        parts += [rows.kappa_counts(), rows.labelling_counts()]
+        if len(study.classes) > 1:
+            parts.append({"confusion": rows.confusion()})
+        basis = study.standard_covers[rows.image] == rows.panel.has_standard
+        if scored and basis.any() and judged_rows(rows.panel):
+            parts.append({"scores": rows.scores().take(basis.repeat(len(rows.panel.rounds)))})
+    return _in_order(parts)
 
 
 def count_rings(study: Study, settings: Mapping[str, MeasureOptions]) -> Counts:
     """Just what kappas need, under each of several settings. A table's name begins with its setting's."""
-    rows = {setting: _Rows() for setting in settings}
+    return _in_order(
+        [
+            {f"{setting}/{name}": table for name, table in _Rows(some, options).kappa_counts().items()}
+            for some in alike(_scenes(study))
+            for setting, options in settings.items()
+        ]
+    )
+
+
+def _scenes(study: Study) -> Iterator[Scene]:
+    """A study with one class has a table even where nobody drew it."""
     for scene in scenes(study):
-        for setting, options in settings.items():
-            _add_tables(rows[setting], scene, options, many=len(study.classes) > 1)
-    return {
-        f"{setting}/{name}": table for setting, own in rows.items() for name, table in own.tables().items()
-    }
+        drawn = scene.classes or len(study.classes) > 1
+        yield scene if drawn else scene._replace(classes={0: [None] * len(scene.panel.labellings)})
 
 
-def _add_tables(rows: "_Rows", scene: Scene, options: MeasureOptions, *, many: bool) -> dict[int, Tally]:
-    image, panel, ground, classes = scene
-    if not (many or classes):  # a study with one class has a table even where nobody drew it
-        classes = {0: [None] * len(panel.labellings)}
-    radii, diagonal = candidate_radii(options), options.ring_neighbours == 8
-    tallies = {
-        label: tally(masks, panel, ground, radii, diagonal=diagonal) for label, masks in classes.items()
-    }
-    each = {"image": image, "key": panel.keys, "tables": panel.tables}
-    rows.add("comparisons", len(panel.keys), **each, pixels=ground.pixels * panel.tables)
-    for label, (tables, _, edge, density) in tallies.items():
-        counts = np.add.reduceat(tables, panel.starts)
-        rows.add(
-            "tables",
-            len(counts),
-            **each,
-            label=label,
-            edge=edge * panel.tables,
-            density=density,
-            counts=counts,
-        )
-        rows.add("densities", 1, image=image, label=label, standard=panel.has_standard, density=density)
-    return tallies
-
-
-def _add_labellings(rows: "_Rows", scene: Scene, tallies: Mapping[int, Tally]) -> None:
-    image, panel, _, _ = scene
-    labellings, totals = np.array(panel.labellings), np.zeros((len(panel.first), 4), np.int64)
-    for label, counted in tallies.items():
-        totals += counted.tables[:, 0]
-        where = {"image": image, "label": label, "standard": panel.has_standard}
-        rows.add("areas", len(labellings), **where, labelling=labellings, area=counted.areas)
-    # A panel's last tables are those of single labellings.
-    singles = slice(len(panel.rounds) if panel.has_standard else panel.starts[-1], None)
-    first, second = labellings[panel.first[singles]], labellings[panel.second[singles]]
-    rows.add("differences", len(first), image=image, first=first, second=second, counts=totals[singles])
+def _in_order(parts: list[Counts]) -> Counts:
+    """By image, panel and class, however the scenes were grouped."""
+    counts = join_counts(parts)
+    for name, table in counts.items():
+        keys = [table[key] for key in ("label", "standard", "image") if key in table.columns]
+        counts[name] = table.take(np.lexsort(keys))
+    return counts
 
 
 class _Rows:
-    """Collects small runs of rows, and makes each table once at the end."""
+    """The counts of some scenes that are alike."""
 
-    def __init__(self) -> None:
-        self._runs: defaultdict[str, list[tuple[int, Mapping[str, Any]]]] = defaultdict(list)
+    def __init__(self, scenes: list[Scene], options: MeasureOptions) -> None:
+        self.marks = Marks.of(scenes, candidate_radii(options), diagonal=options.ring_neighbours == 8)
+        self.panel, self.image = self.marks.panel, np.array([scene.image for scene in scenes])
+        self._tables, self._areas = tally(self.marks)
+        self._keys = np.array([scene.panel.keys for scene in scenes])
+        self._labellings = np.array([scene.panel.labellings for scene in scenes])
 
-    def add(self, table: str, length: int, **columns: Any) -> None:
-        self._runs[table].append((length, columns))
+    def kappa_counts(self) -> Counts:
+        marks, panel, grounds = self.marks, self.panel, [scene.ground for scene in self.marks.scenes]
+        density = marks.marked / np.array([math.prod(each.shape) for each in grounds])[marks.scene]
+        scene, comparison = _grid(len(grounds), len(panel.keys))
+        layer, own = _grid(len(density), len(panel.keys))
+        counts = np.add.reduceat(self._tables, panel.starts, axis=1)
+        return {
+            "comparisons": self._compared(scene, comparison).assign(
+                tables=panel.tables[comparison],
+                pixels=np.array([each.pixels for each in grounds])[scene] * panel.tables[comparison],
+            ),
+            "tables": self._compared(marks.scene[layer], own).assign(
+                tables=panel.tables[own],
+                label=marks.label[layer],
+                edge=marks.edge[layer] * panel.tables[own],
+                density=density[layer],
+                counts=counts.reshape(-1, *counts.shape[2:]),
+            ),
+            "densities": self._of(marks.scene).assign(label=marks.label, density=density),
+        }
 
-    def tables(self) -> Counts:
-        return {name: self._table(runs) for name, runs in self._runs.items()}
+    def labelling_counts(self) -> Counts:
+        marks, panel = self.marks, self.panel
+        layer, row = _grid(*self._areas.shape)
+        areas = self._of(marks.scene[layer]).assign(
+            label=marks.label[layer],
+            labelling=self._labellings[marks.scene[layer], row],
+            area=self._areas.ravel(),
+        )
+        # A panel's last tables are those of single labellings.
+        singles = slice(len(panel.rounds) if panel.has_standard else panel.starts[-1], None)
+        first, second = (self._labellings[:, side[singles]] for side in (panel.first, panel.second))
+        totals = np.zeros((*first.shape, 4), np.int64)
+        np.add.at(totals, marks.scene, self._tables[:, singles, 0])
+        differences = self._of(_grid(*first.shape)[0]).assign(
+            first=first.ravel(), second=second.ravel(), counts=totals.reshape(-1, 4)
+        )
+        return {"areas": areas, "differences": differences}
 
-    @staticmethod
-    def _table(runs: list[tuple[int, Mapping[str, Any]]]) -> Table:
-        lengths = [length for length, _ in runs]
-        columns: dict[str, Array] = {}
-        for name, example in runs[0][1].items():
-            parts = [run[name] for _, run in runs]
-            columns[name] = (
-                np.concatenate(parts) if isinstance(example, np.ndarray) else np.repeat(parts, lengths)
-            )
-        if (key := columns.pop("key", None)) is not None:
-            columns["kind"], columns["first"], columns["second"] = key.T
-        return Table(columns)
+    def confusion(self) -> Table:
+        cells = dict(confusion(self.marks).columns)
+        return self._compared(cells.pop("scene"), cells.pop("comparison")).assign(**cells)
+
+    def scores(self) -> Table:
+        panel, raters = self.panel, np.array([list(scene.panel.rounds) for scene in self.marks.scenes])
+        rows = self._of(_grid(*raters.shape)[0]).assign(
+            rater=raters.ravel(),
+            others=1 if panel.has_standard else len(panel.rounds) - 1,
+            tallies=score_tallies(self.marks).reshape(raters.size, -1),
+        )
+        return score_counts(rows)
+
+    def _of(self, scene: Ints) -> Table:
+        return Table({"image": self.image[scene], "standard": self.panel.has_standard})
+
+    def _compared(self, scene: Ints, comparison: Ints) -> Table:
+        kind, first, second = self._keys[scene, comparison].T
+        return self._of(scene).assign(kind=kind, first=first, second=second)
 
 
-def outside_roi(study: Study, image: int, shape: tuple[int, ...]) -> Bitmap | None:
-    if study.rois[image] is None:
-        return None
-    roi: Drawing = study.rois[image].load()
-    if roi.shape != shape:
-        raise grid_error(study.images[image], {shape: "its labels", roi.shape: "its --roi mask"})
-    outside = Bitmap.full(shape)
-    return outside - Bitmap.union(list(roi.classes.values())) if roi.classes else outside
-
-
-def ground_of(drawings: list[Drawing], outside: Bitmap | None) -> Ground:
-    shape = drawings[0].shape
-    spacing = next((drawing.spacing for drawing in drawings if drawing.spacing), (1.0,) * len(shape))
-    parts = [part for part in (outside, *(drawing.void for drawing in drawings)) if part is not None]
-    left_out = Bitmap.union(parts) if parts else None
-    return Ground(shape, spacing, left_out, math.prod(shape) - (0 if left_out is None else left_out.area))
+def _grid(rows: int, columns: int) -> tuple[Array, Array]:
+    return np.divmod(np.arange(rows * columns), columns)

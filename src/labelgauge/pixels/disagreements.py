@@ -10,12 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from labelgauge.arrays import Array, Bools, Floats, Ints, ratio
-from labelgauge.geometry.bitmap import Bitmap, Window, Words, hull, popcount
+from labelgauge.geometry.bitmap import Bitmap, Window, Words, hull, popcount, stack_up
 from labelgauge.geometry.components import Regions, regions
 from labelgauge.geometry.morphology import dilate, edge, reach_of
-from labelgauge.pixels.count import Scene, scenes
 from labelgauge.pixels.nearness import at_least, wandering_reach
-from labelgauge.pixels.tally import stack_up
+from labelgauge.pixels.scenes import Scene, scenes
 from labelgauge.result.counts import Counts
 from labelgauge.result.disagreements import GRAVITY, Disagreement
 from labelgauge.study import Study
@@ -128,7 +127,7 @@ class Dispute:
 
         # A part of a region can be left out too: a branch, a hole, or an object that touches another.
         outline = int(popcount(edge(self.union).ravel()))
-        reach = reach_of(2 * wandering_reach(self.whole.areas.sum(), outline), self.scene.ground.spacing)
+        reach = reach_of(2 * int(wandering_reach(self.whole.areas.sum(), outline)), self.scene.ground.spacing)
         far = self.union & ~np.bitwise_and.reduce([dilate(row, reach) for row in self.stack])
         if far.any():
             parts = regions(Bitmap.at(self.window, far))

@@ -11,7 +11,7 @@ from labelgauge.errors import InputError
 from labelgauge.geometry.bitmap import Bitmap
 from labelgauge.geometry.distances import outline_distances
 from labelgauge.pixels.comparisons import Kind
-from labelgauge.pixels.count import ground_of, outside_roi
+from labelgauge.pixels.scenes import ground_of, outside_roi
 from labelgauge.result.counts import NOBODY, Context, Counts, Summary
 from labelgauge.result.figures import Figures
 from labelgauge.statistics.estimate import POSITIVE, SHARE

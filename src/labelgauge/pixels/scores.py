@@ -1,16 +1,12 @@
 """Each rater's masks against the standard's, or else against what most of the others marked."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
-
 import numpy as np
 
-from labelgauge.arrays import Array, Ints, ratio
-from labelgauge.geometry.bitmap import Bitmap, Words, hull, inside, popcount
-from labelgauge.geometry.morphology import dilate, reach_of
+from labelgauge.arrays import Ints, ratio, starts_run
+from labelgauge.geometry.bitmap import Words, popcounts
 from labelgauge.pixels.comparisons import Panel
-from labelgauge.pixels.nearness import of_others
-from labelgauge.pixels.tally import Ground, stack_up
+from labelgauge.pixels.marks import Marks
+from labelgauge.pixels.nearness import near, of_others, wandering_reach
 from labelgauge.table import Table
 
 TALLIES = ("both", "lacking", "beyond", "missed", "misnamed", "extra", "short", "over", "drawn")
@@ -22,29 +18,26 @@ def judged_rows(panel: Panel) -> list[int]:
     return [*rows, len(panel.labellings) - 1] if panel.has_standard else rows if len(rows) > 2 else []
 
 
-def score_tallies(
-    classes: Mapping[int, Sequence[Bitmap | None]], panel: Panel, ground: Ground, reaches: Mapping[int, int]
-) -> Ints:
-    """A row of TALLIES for each rater. `reaches` says how far each class's outline may wander."""
-    rows, tallies = judged_rows(panel), np.zeros((len(panel.rounds), len(TALLIES)), np.int64)
-    stacks = {}
-    for label, masks in classes.items():
-        if windows := [mask.window for row in rows if (mask := masks[row]) is not None]:
-            stacks[label] = hull(windows), [masks[row] for row in rows]
-    if not stacks:
-        return tallies
-    whole, marked = hull(window for window, _ in stacks.values()), None
-    if len(stacks) > 1:
-        marked = stack_up([None] * len(rows), whole)
-        for window, own in stacks.values():
-            marked[(slice(None), *inside(window, whole))] |= stack_up(own, window)
-    for label, (window, own) in stacks.items():
-        stack = stack_up(own, window)
-        if ground.left_out is not None:
-            stack &= ground.judged(window)
-        any_class = stack if marked is None else marked[(slice(None), *inside(window, whole))]
-        tallies += _tally(stack, any_class, reach_of(reaches[label], ground.spacing), panel.has_standard)
-    return tallies
+def score_tallies(marks: Marks) -> Ints:
+    """TALLIES for each scene and rater."""
+    words, spacing = marks.words[judged_rows(marks.panel)], np.array(marks.scenes[0].ground.spacing)
+    common = np.bitwise_and.reduce(words)
+    contested = np.flatnonzero(np.bitwise_or.reduce(words) != common)
+    reach = (
+        np.outer(spacing.min() / spacing, wandering_reach(marks.marked, marks.edge)).round().astype(np.int64)
+    )
+    planes = _planes(
+        words.take(contested, axis=1),
+        _any_class(marks, words, contested),
+        near(words, marks.layer, marks.place, reach, contested),
+        has_standard=marks.panel.has_standard,
+    )
+    tallies = np.stack([popcounts(plane, contested.searchsorted(marks.bounds)) for plane in planes])
+    common[contested] = 0
+    tallies[[0, -1]] += popcounts(common, marks.bounds)
+    by_scene = np.zeros((len(marks.scenes), *tallies.T.shape[1:]), np.int64)
+    np.add.at(by_scene, marks.scene, tallies.T)
+    return by_scene
 
 
 def score_counts(rows: Table) -> Table:
@@ -70,12 +63,20 @@ def score_counts(rows: Table) -> Table:
     )
 
 
-def _tally(stack: Words, any_class: Words, reach: Sequence[int], has_standard: bool) -> Ints:
-    common = np.bitwise_and.reduce(stack)
-    contested = np.nonzero(np.bitwise_or.reduce(stack) != common)
-    places: tuple[Any, ...] = (slice(None), *contested)
-    own, marked, near = stack[places], any_class[places], _near(stack, reach, contested)
-    agreed = popcount(common.ravel()) - popcount(common[contested])
+def _any_class(marks: Marks, words: Words, wanted: Ints) -> Words:
+    """All that each row marked at the places of some words."""
+    if marks.label.min(initial=0) == marks.label.max(initial=0):
+        return words.take(wanted, axis=1)
+    order, place = marks.by_place
+    marked = np.bitwise_or.reduceat(words.take(order, axis=1), np.flatnonzero(starts_run(place)), axis=1)
+    place_of = np.empty_like(place)
+    place_of[order] = place
+    any_class: Words = marked.take(place_of[wanted], axis=1)
+    return any_class
+
+
+def _planes(own: Words, marked: Words, near: Words, *, has_standard: bool) -> tuple[Words, ...]:
+    """The pixels of each of TALLIES."""
     if has_standard:
         sure = possible = own[-1]
         near_any = near_most = near[-1]
@@ -87,24 +88,8 @@ def _tally(stack: Words, any_class: Words, reach: Sequence[int], has_standard: b
         (marked_by_any,) = of_others(marked, 1)
     lacking, beyond = sure & ~own, own & ~possible
     absent = lacking & ~near
-    planes = (
+    return (
         *(own & sure, lacking, beyond),
         *(absent & ~marked, absent & marked, own & ~(near_any | marked_by_any)),
         *(lacking & near, beyond & near_most, own),
     )
-    tallies: Ints = popcount(np.stack(planes, axis=1))
-    tallies[:, [0, -1]] += agreed
-    return tallies
-
-
-def _near(stack: Words, reach: Sequence[int], places: tuple[Array, ...]) -> Words:
-    """Some words of each mask, grown by about `reach`. Pooling rows in bands saves most of the work."""
-    *outer, y, x = places
-    band = max(reach[-2] * 2 // 3, 1)
-    pooled = np.zeros((*stack.shape[:-2], -(-stack.shape[-2] // band), stack.shape[-1]), np.uint64)
-    for offset in range(band):
-        rows = stack[..., offset::band, :]
-        pooled[..., : rows.shape[-2], :] |= rows
-    pooled_places: tuple[Any, ...] = (slice(None), *outer, y // band, x)
-    near: Words = dilate(pooled, (0, *reach[:-2], 1, reach[-1]))[pooled_places]
-    return near
