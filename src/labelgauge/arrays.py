@@ -27,7 +27,7 @@ def group(*columns: Array) -> tuple[Ints, Ints]:
         if span * (high - low + 1) >= 2**63:
             code, span = group(code)[0], rows
         if high > low:
-            code *= high - low + 1
+            code *= high - low + 1 if span > 1 else 0
             code += column - np.int64(low)
             span *= high - low + 1
     if span <= 8 * rows + 1024:  # few enough codes to mark them, which beats sorting

@@ -1,25 +1,27 @@
 """Run one function over many tasks: on threads, on processes or on a Dask cluster."""
 
-import gc
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from glob import glob
 from typing import Any, TypeVar
 
 from labelgauge.errors import InputError, import_extra
+from labelgauge.garbage import collect_rarely
 
 Task = TypeVar("Task")
 Outcome = TypeVar("Outcome")
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how many tasks are finished, and how many there are."""
 
-PROCESSES_PAY_AFTER_SECONDS = 1.0
+FORKING_PAYS_AFTER_SECONDS = 0.25
+SPAWNING_PAYS_AFTER_SECONDS = 1.0
 SCHEDULER_TIMEOUT_SECONDS = 5
-GC_THRESHOLD = 100_000
 
 
 def cores() -> int:
@@ -43,40 +45,71 @@ class Workers:
         *,
         count: int,
         doing: str,
-        gil_seconds: float = 0,
+        seconds: float = 0,
     ) -> Iterator[Outcome]:
         """Yield work(task) for each of `count` tasks, with only a few of them under way at a time.
 
-        `gil_seconds` is a rough guess at how long all the work holds the GIL. Where that is long enough to
-        repay their start, it runs in processes, so `work` and the tasks must pickle.
+        Threads share the GIL, so work that is guessed to take enough `seconds` runs in processes. Give none
+        where `work`, its tasks or its outcomes do not pickle, or are too large to be sent.
         """
-        with self._executor(count, gil_seconds) as (executor, width):
+        with self._executor(count, seconds) as (executor, width):
             outcomes = map(work, tasks) if executor is None else _in_order(executor, work, tasks, 2 * width)
-            for done, outcome in enumerate(outcomes, 1):
-                if self.progress:
-                    self.progress(doing, done, count)
-                yield outcome
+            try:
+                for done, outcome in enumerate(outcomes, 1):
+                    if self.progress:
+                        self.progress(doing, done, count)
+                    yield outcome
+            except BrokenExecutor:
+                raise InputError(
+                    f"{doing}: a worker was killed, perhaps for lack of memory. Try --jobs 1."
+                ) from None
 
     @contextmanager
-    def _executor(self, count: int, gil_seconds: float) -> Iterator[tuple[Executor | None, int]]:
+    def _executor(self, count: int, seconds: float) -> Iterator[tuple[Executor | None, int]]:
+        width = min(self.jobs, count)
         if self.scheduler is not None:
             with _connect(self.scheduler) as client:
                 yield client.get_executor(pure=False), max(2, sum(client.nthreads().values()))
-        elif min(self.jobs, count) <= 1:
+        elif width <= 1:
             yield None, 1
-        elif gil_seconds > PROCESSES_PAY_AFTER_SECONDS:
+        elif seconds > FORKING_PAYS_AFTER_SECONDS and _can_fork():
+            from concurrent.futures import ProcessPoolExecutor
+            from multiprocessing import get_context
+
+            with ProcessPoolExecutor(width, get_context("fork"), initializer=_become_worker) as forks:
+                yield forks, width
+        elif seconds > SPAWNING_PAYS_AFTER_SECONDS and _may_have_children():
             import loky
 
             env = {"OPENBLAS_NUM_THREADS": "1"}
             yield loky.get_reusable_executor(self.jobs, initializer=_become_worker, env=env), self.jobs
         else:
-            with ThreadPoolExecutor(self.jobs) as threads:
-                yield threads, self.jobs
+            with ThreadPoolExecutor(width) as threads:
+                yield threads, width
+
+
+def _can_fork() -> bool:
+    """A fork starts twenty times as fast, but is safe only on Linux, and with no other thread running."""
+    return len(glob("/proc/self/task/*")) == 1 and _may_have_children()  # noqa: PTH207
+
+
+def _may_have_children() -> bool:
+    from multiprocessing import current_process
+
+    return not current_process().daemon
 
 
 def _become_worker() -> None:
+    from multiprocessing import parent_process
+
+    def end_with(parent: Any) -> None:
+        parent.join()
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the main process, which ends its workers
-    gc.set_threshold(GC_THRESHOLD)
+    collect_rarely()
+    if (parent := parent_process()) and parent.sentinel is not None:
+        threading.Thread(target=end_with, args=(parent,), daemon=True).start()
 
 
 def _in_order(

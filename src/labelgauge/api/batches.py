@@ -10,7 +10,7 @@ from labelgauge.api.costs import BATCH_SECONDS, Cost
 from labelgauge.arrays import Ints, keep_freed_memory, starts_run
 from labelgauge.result.counts import Counts, join_counts, renumber_counts
 from labelgauge.study import Study
-from labelgauge.workers import PROCESSES_PAY_AFTER_SECONDS, Workers
+from labelgauge.workers import Workers
 
 Counter = Callable[[Study], Counts]
 
@@ -27,11 +27,14 @@ def count_in_batches(counter: Counter, study: Study, images: Ints, cost: Cost, w
     batches = np.split(images, starts[1:]) if len(images) else []
     study = replace(study, photos=np.full(len(study.images), None))
     tasks = ((study.select(batch), batch) for batch in batches)
-    gil_seconds = float(seconds.sum()) * cost.gil_share
-    if cost.gil_share > 0.75 and gil_seconds <= PROCESSES_PAY_AFTER_SECONDS:
-        workers = replace(workers, jobs=1)  # threads would only wait for each other
+    # Arrays would have to be copied to a process, and sending boxes takes about as long as matching them.
+    is_portable = all(study.coverage.file.tolist()) if study.has_masks else study.shapes.any_outline
     counted = workers.map(
-        partial(_count, counter), tasks, count=len(batches), doing=cost.doing, gil_seconds=gil_seconds
+        partial(_count, counter),
+        tasks,
+        count=len(batches),
+        doing=cost.doing,
+        seconds=is_portable * seconds.sum(),
     )
     return join_counts(list(counted))
 

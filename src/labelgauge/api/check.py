@@ -10,6 +10,7 @@ from labelgauge.api.result import Result
 from labelgauge.api.run import Run
 from labelgauge.formats import require_comparable
 from labelgauge.formats.sources import Sources
+from labelgauge.garbage import collecting_rarely
 from labelgauge.result.counts import Counts
 from labelgauge.study import Study, UnsurveyedValueError
 from labelgauge.workers import Progress
@@ -41,6 +42,7 @@ def check(sources: Sources | Study, *, progress: Progress | None = None, **optio
     return with_study(request, lambda study: check_study(request, study), leave_geometry=on_cluster)
 
 
+@collecting_rarely()
 def with_study(
     request: Request, work: Callable[[Study], Outcome], *, leave_geometry: bool = False
 ) -> Outcome:

@@ -29,7 +29,7 @@ def _rating_counter(run: Run) -> Counter:
 
 
 def _rating_cost(study: Study) -> Cost:
-    return Cost(np.full(len(study.images), 1e-7), 0, "Comparing answers")
+    return Cost(np.full(len(study.images), 1e-7), "Comparing answers")
 
 
 def _summarise_ratings(counts: Counts, run: Run) -> Summary:
@@ -52,8 +52,7 @@ def _distance_counter(run: Run) -> Counter:
 
 
 def _distance_cost(study: Study) -> Cost:
-    seconds, gil_share, _ = pixel_cost(study)
-    return Cost(seconds * 5, gil_share, "Measuring distances")
+    return Cost(pixel_cost(study).seconds * 5, "Measuring distances")
 
 
 def _summarise_distances(counts: Counts, run: Run) -> Summary:

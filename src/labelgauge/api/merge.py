@@ -104,11 +104,9 @@ def _merge(request: Request, read: Study, options: MergeOptions) -> Merged:
 
 
 def _pixel_cost(study: Study) -> Cost:
-    seconds, gil_share, _ = pixel_cost(study)
-    return Cost(2 * seconds, gil_share, "Merging masks")
+    return Cost(2 * pixel_cost(study).seconds, "Merging masks")
 
 
 def _object_cost(study: Study) -> Cost:
-    seconds, _, _ = object_cost(study)
     outlines = np.bincount(study.shapes.image, study.shapes.outline.astype(bool), len(study.images))
-    return Cost(seconds + outlines * 5e-4, 0.9 if outlines.any() else 0.2, "Merging objects")
+    return Cost(object_cost(study).seconds + outlines * 5e-4, "Merging objects")

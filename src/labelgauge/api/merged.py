@@ -102,7 +102,11 @@ class Merged(Printable):
         starts = range(0, len(images), MASKS_AT_ONCE)
         batches = (self.labels.select(images[start : start + MASKS_AT_ONCE]) for start in starts)
         for files, losses in self.workers.map(
-            partial(_write_masks, colours=self.colours), batches, count=len(starts), doing="Writing masks"
+            partial(_write_masks, colours=self.colours),
+            batches,
+            count=len(starts),
+            doing="Writing masks",
+            seconds=len(images) * 3e-3,
         ):
             self.losses.update(losses)
             yield from (file for file in files if file[0] not in written)  # each batch lists the classes

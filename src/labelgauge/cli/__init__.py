@@ -13,6 +13,7 @@ import sys
 
 import labelgauge
 from labelgauge.errors import InputError
+from labelgauge.garbage import collect_rarely
 
 COMMANDS = {
     "check": "Measure how far the raters agree, and say what to fix first.",
@@ -32,7 +33,7 @@ def main() -> None:
     from labelgauge.cli.output import complain
 
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused here, and its idle threads spin
-    gc.set_threshold(100_000)  # a million small records would each be scanned many times
+    collect_rarely()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

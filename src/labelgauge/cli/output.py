@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from labelgauge.api.result import Result
     from labelgauge.workers import Progress
 
-PATIENCE_SECONDS = 0.5
+PATIENCE_SECONDS, REDRAW_SECONDS = 0.5, 0.1
 
 
 @contextmanager
@@ -20,23 +20,31 @@ def progress_bar() -> Iterator["Progress | None"]:
     if not sys.stderr.isatty():
         yield None
         return
-    started, bars = time.monotonic(), list[Any]()
+    due, bars = time.monotonic() + PATIENCE_SECONDS, list[Any]()
     with ExitStack() as stack:
 
         def advance(doing: str, done: int, total: int) -> None:
-            if time.monotonic() - started < PATIENCE_SECONDS:
+            nonlocal due
+            if time.monotonic() < due:
                 return
+            due = time.monotonic() + REDRAW_SECONDS
             if not bars:
                 from rich.progress import Progress
 
                 from labelgauge.report.console import make_console
 
+                # With a thread that redraws it, the workers could not be forked.
                 bar = stack.enter_context(
-                    Progress(console=make_console(stderr=True), transient=True, redirect_stdout=False)
+                    Progress(
+                        console=make_console(stderr=True),
+                        transient=True,
+                        redirect_stdout=False,
+                        auto_refresh=False,
+                    )
                 )
                 bars.append((bar, bar.add_task(doing)))
             bar, task = bars[0]
-            bar.update(task, description=doing, completed=done, total=total)
+            bar.update(task, description=doing, completed=done, total=total, refresh=True)
 
         yield advance
 

@@ -18,7 +18,6 @@ Parsed = tuple[str | None, Labels | InputError | None]
 """A file's format, and its labels or what is wrong with them. Both are None if it holds no labels."""
 
 PHOTO_FOLDERS = frozenset({"images", "image", "img", "imgs", "photos", "jpegimages", "imagestr"})
-LARGE_FILE_BYTES = 2_000_000
 _BRUSH_PNG = re.compile(r"task-\d+-annotation-\d+-by-")
 
 
@@ -31,7 +30,7 @@ def parse_sources(sources: list[Source], context: Context) -> None:
             partial(_parse, options=context.options, reading=context.reading),
             [file for files in texts for file in files],
             doing="Reading files",
-            gil_seconds=_gil_seconds,
+            seconds=_seconds,
         )
     )
     for source, files in zip(sources, texts, strict=True):
@@ -47,9 +46,8 @@ def _is_text(file: File, source: Source, chosen: str | None) -> bool:
     return chosen is None or file.suffix in FORMATS[chosen].suffixes or source.is_one_file
 
 
-def _gil_seconds(file: File) -> float:
-    """A large file counts little: sending its labels back from a process costs as much as parsing it."""
-    return 1e-4 + (min(file.size, 20_000) * 3e-8 if file.size < LARGE_FILE_BYTES else 0)
+def _seconds(file: File) -> float:
+    return 1e-4 + min(file.size, 2_000_000) * 3e-8
 
 
 def _parse(file: File, options: ReadOptions, reading: bytes | None) -> Parsed:

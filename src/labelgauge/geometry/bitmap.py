@@ -7,7 +7,7 @@ from operator import add
 import numpy as np
 from numpy.typing import NDArray
 
-from labelgauge.arrays import Array, Bools, Ints, starts_run
+from labelgauge.arrays import Array, Bools, Ints, group, starts_run
 
 Words = NDArray[np.uint64]
 """Pixel x of a row is bit x % 64 of word x // 64."""
@@ -92,15 +92,16 @@ class Bitmap:
 
     def trim(self) -> "Bitmap | None":
         """The same pixels in the smallest window, or None if there are none."""
-        words, origin = self.words, list(self.origin)
-        for axis in range(words.ndim):
-            others = tuple(other for other in range(words.ndim) if other != axis)
-            used = np.flatnonzero(np.bitwise_or.reduce(words, axis=others))
-            if not len(used):
+        used, window = self.words != 0, []
+        for _ in range(used.ndim):
+            flat = used.reshape(-1)
+            if not flat.size or not flat[first := flat.argmax()]:
                 return None
-            words = words[(slice(None),) * axis + (slice(used[0], used[-1] + 1),)]
-            origin[axis] += int(used[0])
-        return Bitmap(np.ascontiguousarray(words), tuple(origin))
+            step, last = flat.size // len(used), flat.size - 1 - flat[::-1].argmax()
+            window.append(slice(int(first) // step, int(last) // step + 1))
+            used = used[window[-1]].any(axis=0)
+        origin = tuple(start + span.start for start, span in zip(self.origin, window, strict=True))
+        return Bitmap(np.ascontiguousarray(self.words[tuple(window)]), origin)
 
     def crop(self) -> tuple[Bools, tuple[int, ...]]:
         """The smallest array that holds the pixels, and where its first pixel lies."""
@@ -118,25 +119,36 @@ class Bitmap:
 
 
 def split_values(values: Array, *, skip: int | None = 0) -> dict[int, Bitmap]:
-    """A bitmap for each value in an integer array, but `skip`. Each is found inside its own bounds."""
-    flat = values.reshape(-1)
+    """A trimmed bitmap for each value in an integer array, but `skip`. The work follows its runs."""
+    flat, width = values.reshape(-1), values.shape[-1]
     begins = starts_run(flat)
-    begins[:: values.shape[-1]] = True
+    begins.reshape(-1, width)[:, ::BITS] = True  # so that each run lies in one word
     starts = np.flatnonzero(begins)
-    found, which = np.unique(flat[starts], return_inverse=True)
-    firsts = np.unravel_index(starts, values.shape)
-    lasts = (*firsts[:-1], firsts[-1] + np.diff(starts, append=flat.size) - 1)
-    low = np.full((values.ndim, len(found)), flat.size)
-    high = np.zeros_like(low)
-    for axis in range(values.ndim):
-        np.minimum.at(low[axis], which, firsts[axis])
-        np.maximum.at(high[axis], which, lasts[axis] + 1)
-    low[-1] -= low[-1] % 8
-    return {
-        value: Bitmap.pack(values[tuple(map(slice, corner, end))] == value, corner)
-        for value, corner, end in zip(found.tolist(), low.T.tolist(), high.T.tolist(), strict=True)
-        if value != skip
-    }
+    value, lengths = flat[starts], np.diff(starts, append=flat.size)
+    if skip is not None:
+        kept = np.flatnonzero(value != skip)
+        starts, value, lengths = starts[kept], value[kept], lengths[kept]
+    if not len(starts):
+        return {}
+    which, member = group(value.astype(np.int64))
+    *outer, x = np.unravel_index(starts, values.shape)
+    bits = ~np.uint64(0) >> (BITS - lengths).view(np.uint64) << (x & BITS - 1).view(np.uint64)
+    place = (*outer, x >> 6)
+
+    # The windows lie end to end in one array.
+    low, high = np.full((values.ndim, len(member)), flat.size), np.zeros((values.ndim, len(member)), np.int64)
+    at, size, first = np.zeros_like(starts), np.ones(len(member), np.int64), np.zeros(len(member), np.int64)
+    for axis in reversed(range(values.ndim)):
+        np.minimum.at(low[axis], which, place[axis])
+        np.maximum.at(high[axis], which, place[axis])
+        at += place[axis] * size[which]
+        first, size = first + low[axis] * size, size * (high[axis] + 1 - low[axis])
+    stops = np.cumsum(size)
+    words = np.zeros(stops[-1], np.uint64)
+    np.add.at(words, at + (stops - size - first)[which], bits)
+    windows = zip(np.split(words, stops[:-1]), low.T.tolist(), (high + 1 - low).T.tolist(), strict=True)
+    bitmaps = (Bitmap(own.reshape(extent), tuple(origin)) for own, origin, extent in windows)
+    return dict(zip(value[member].tolist(), bitmaps, strict=True))
 
 
 def stack_up(masks: Sequence[Bitmap | None], window: Window) -> Words:

@@ -1,5 +1,7 @@
 """Masks that number their objects. The numbers mean nothing between raters, so each becomes a shape."""
 
+from itertools import islice
+
 import numpy as np
 
 from labelgauge.errors import InputError
@@ -11,6 +13,7 @@ from labelgauge.formats.masks.decode import Origin, decode
 from labelgauge.formats.masks.nifti import Turn
 from labelgauge.formats.masks.values import Value
 from labelgauge.geometry.bitmap import split_values
+from labelgauge.geometry.components import regions
 from labelgauge.geometry.parts import Pixels
 
 SEVERAL_OBJECTS = 5
@@ -72,11 +75,12 @@ def _in_instance_folder(origin: Origin) -> bool:
 
 
 def _regions_are_whole(origin: Origin) -> bool:
-    from scipy import ndimage
-
-    masks = [bitmap.crop()[0] for bitmap in split_values(decode(origin).pixels).values()]
-    whole = sum(ndimage.label(mask, np.ones((3,) * mask.ndim))[1] == 1 for mask in masks)
-    return bool(whole >= ONE_PIECE_SHARE * len(masks))
+    masks = split_values(decode(origin).pixels).values()
+    broken, allowed = (
+        (mask for mask in masks if len(regions(mask)) > 1),
+        len(masks) - ONE_PIECE_SHARE * len(masks),
+    )
+    return next(islice(broken, int(allowed + 1e-9), None), None) is None
 
 
 def read_instances(

@@ -22,11 +22,12 @@ class Parts:
             found = split_values(pixels)
         else:
             rest, *upper = raster.extremes
-            found = {
+            packed = {
                 raw: Bitmap.pack(pixels if not rest and pixels.itemsize == 1 else pixels == raw)
                 for raw in upper
             }
-        bitmaps = {raster.value(raw): tight for raw, bitmap in found.items() if (tight := bitmap.trim())}
+            found = {raw: tight for raw, bitmap in packed.items() if (tight := bitmap.trim())}
+        bitmaps = {raster.value(raw): bitmap for raw, bitmap in found.items()}
         return cls(pixels.shape, raster.spacing, bitmaps, None if rest is None else raster.value(rest))
 
     def others(self) -> Bitmap:

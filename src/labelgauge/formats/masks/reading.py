@@ -134,12 +134,17 @@ def _survey(origins: list[Origin], surveys: dict[int, Survey | InputError], cont
     keep = (
         len(surveys) + len(due) <= MOST_KEPT and context.cache is None and context.workers.scheduler is None
     )
-    outcomes = context.map(partial(survey, keep=keep), due, doing="Surveying masks", gil_seconds=_gil_seconds)
+    outcomes = context.map(
+        partial(survey, keep=keep),
+        due,
+        doing="Surveying masks",
+        seconds=_seconds,
+    )
     surveys.update(zip(map(id, due), outcomes, strict=True))
 
 
-def _gil_seconds(origin: Origin) -> float:
-    return 2e-4 if isinstance(origin, File) else 0
+def _seconds(origin: Origin) -> float:
+    return 3e-4 + origin.size * 5e-7 if isinstance(origin, File) else 0
 
 
 def _census(source: Source, surveys: dict[int, Survey | InputError]) -> Census:
@@ -195,9 +200,7 @@ def _become_shapes(masks: MaskSet, context: Context) -> None:
         meaning.names.update({v: FOREGROUND_NAME for v, name in meaning.names.items() if name not in special})
         key = frozenset(item for item in meaning.names.items() if item[1] in special)
         work = partial(_objects_of, meaning.names, reading=context.reading)
-        found = context.map(
-            work, origins_of(source), doing="Reading objects", key=key, gil_seconds=_gil_seconds
-        )
+        found = context.map(work, origins_of(source), doing="Reading objects", key=key, seconds=_seconds)
         for n, ((file, labels), outcome) in enumerate(zip(source.read, found, strict=True)):
             (page,) = labels.pages
             if isinstance(outcome, InputError):
