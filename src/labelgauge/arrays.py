@@ -27,8 +27,9 @@ def group(*columns: Array) -> tuple[Ints, Ints]:
         if span * (high - low + 1) >= 2**63:
             code, span = group(code)[0], rows
         if high > low:
-            code *= high - low + 1 if span > 1 else 0
-            code += column - np.int64(low)
+            if span > 1:
+                code *= high - low + 1
+            code += column - np.int64(low) if low else column
             span *= high - low + 1
     if span <= 8 * rows + 1024:  # few enough codes to mark them, which beats sorting
         used = np.zeros(span, bool)

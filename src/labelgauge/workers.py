@@ -1,5 +1,6 @@
 """Run one function over many tasks: on threads, on processes or on a Dask cluster."""
 
+import math
 import os
 import signal
 import threading
@@ -19,6 +20,7 @@ Outcome = TypeVar("Outcome")
 Progress = Callable[[str, int, int], None]
 """Told what is being done, how many tasks are finished, and how many there are."""
 
+THREADS_PAY_AFTER_SECONDS = 0.02
 FORKING_PAYS_AFTER_SECONDS = 0.25
 SPAWNING_PAYS_AFTER_SECONDS = 1.0
 SCHEDULER_TIMEOUT_SECONDS = 5
@@ -45,14 +47,15 @@ class Workers:
         *,
         count: int,
         doing: str,
-        seconds: float = 0,
+        seconds: float = math.inf,
+        portable: bool = False,
     ) -> Iterator[Outcome]:
         """Yield work(task) for each of `count` tasks, with only a few of them under way at a time.
 
-        Threads share the GIL, so work that is guessed to take enough `seconds` runs in processes. Give none
-        where `work`, its tasks or its outcomes do not pickle, or are too large to be sent.
+        `seconds` is a rough guess at all the work. Threads share the GIL, so long work runs in processes if
+        it is `portable`: `work`, its tasks and its outcomes pickle, and are small enough to be sent.
         """
-        with self._executor(count, seconds) as (executor, width):
+        with self._executor(count, seconds, portable) as (executor, width):
             outcomes = map(work, tasks) if executor is None else _in_order(executor, work, tasks, 2 * width)
             try:
                 for done, outcome in enumerate(outcomes, 1):
@@ -65,20 +68,20 @@ class Workers:
                 ) from None
 
     @contextmanager
-    def _executor(self, count: int, seconds: float) -> Iterator[tuple[Executor | None, int]]:
-        width = min(self.jobs, count)
+    def _executor(self, count: int, seconds: float, portable: bool) -> Iterator[tuple[Executor | None, int]]:
+        width = count if count < 2 * self.jobs else self.jobs  # a last task or two would leave cores idle
         if self.scheduler is not None:
             with _connect(self.scheduler) as client:
                 yield client.get_executor(pure=False), max(2, sum(client.nthreads().values()))
-        elif width <= 1:
+        elif width <= 1 or seconds < THREADS_PAY_AFTER_SECONDS:
             yield None, 1
-        elif seconds > FORKING_PAYS_AFTER_SECONDS and _can_fork():
+        elif portable and seconds > FORKING_PAYS_AFTER_SECONDS and _can_fork():
             from concurrent.futures import ProcessPoolExecutor
             from multiprocessing import get_context
 
             with ProcessPoolExecutor(width, get_context("fork"), initializer=_become_worker) as forks:
                 yield forks, width
-        elif seconds > SPAWNING_PAYS_AFTER_SECONDS and _may_have_children():
+        elif portable and seconds > SPAWNING_PAYS_AFTER_SECONDS and _may_have_children():
             import loky
 
             env = {"OPENBLAS_NUM_THREADS": "1"}

@@ -34,7 +34,8 @@ def count_in_batches(counter: Counter, study: Study, images: Ints, cost: Cost, w
         tasks,
         count=len(batches),
         doing=cost.doing,
-        seconds=is_portable * seconds.sum(),
+        seconds=seconds.sum(),
+        portable=is_portable,
     )
     return join_counts(list(counted))
 

@@ -30,8 +30,8 @@ def total(costs: Sequence[Cost]) -> Cost:
 def object_cost(study: Study) -> Cost:
     shapes = np.bincount(study.shapes.image, minlength=len(study.images))
     # Any two shapes of an image may overlap, so crowded images go into batches whose pairs can be held.
-    crowding = np.minimum(shapes**2 * 4e-8, BATCH_SECONDS)
-    return Cost(5e-6 + shapes * (8e-5 if study.shapes.any_outline else 2e-6) + crowding, "Matching objects")
+    crowding = np.minimum(shapes**2 * 2e-8, BATCH_SECONDS)
+    return Cost(2e-6 + shapes * (8e-5 if study.shapes.any_outline else 7e-7) + crowding, "Matching objects")
 
 
 def pixel_cost(study: Study) -> Cost:

@@ -107,6 +107,7 @@ class Merged(Printable):
             count=len(starts),
             doing="Writing masks",
             seconds=len(images) * 3e-3,
+            portable=True,
         ):
             self.losses.update(losses)
             yield from (file for file in files if file[0] not in written)  # each batch lists the classes

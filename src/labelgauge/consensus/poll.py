@@ -1,12 +1,13 @@
-"""The votes on the pixels of one image. Only the words in which raters differ are ever unpacked."""
+"""The votes on the pixels of one image. Only those on which raters differ are ever unpacked."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from labelgauge.arrays import Array, Bools, Ints
+from labelgauge.arrays import Array, Bools, Ints, ranges
 from labelgauge.consensus.skills import ANY_CLASS, Masks, Weights, masks_by_class
-from labelgauge.geometry.bitmap import BITS, Bitmap, Window, Words, frame, hull, stack_up, unpack
+from labelgauge.geometry.bitmap import Bitmap, Window, frame, hull, set_bits, stack_up
 from labelgauge.study import Drawing
 
 Rows = Ints | slice
@@ -14,10 +15,24 @@ AS_GOOD_AS_EQUAL = 1e-3
 """In votes, or in log odds."""
 
 
+class _Disputed(NamedTuple):
+    """The disputed pixels in a window: which of all they are, and where they lie in it."""
+
+    window: Window
+    rows: Rows
+    byte: Ints
+    bit: Array
+
+    def votes(self, masks: Masks) -> Bools:
+        packed = stack_up(masks, self.window).view(np.uint8).reshape(len(masks), -1)
+        votes: Bools = packed.take(self.byte, axis=1) & self.bit > 0
+        return votes
+
+
 class Poll:
     """Every class and the background get a score: their votes, or STAPLE's log odds. The highest wins.
 
-    Arrays have a row of pixels for each disputed word. A rater has no say where their mask is void.
+    Arrays have a value for each disputed pixel. A rater has no say where their mask is void.
     """
 
     def __init__(self, drawings: dict[int, Drawing], *, quorum: int | None, weights: Weights | None) -> None:
@@ -30,12 +45,10 @@ class Poll:
         for masks in filter(any, (self._voids, *self.by_class.values())):
             stack = stack_up(masks, window := _window(masks))
             self._disputed[window] |= np.bitwise_or.reduce(stack) ^ np.bitwise_and.reduce(stack)
-        self._words = self._disputed != 0
-        self._row = np.cumsum(self._words, dtype=np.int32).reshape(self._words.shape) - 1
-        self._shape = (np.count_nonzero(self._words), BITS)
-        self._judging = None
-        if any(self._voids):
-            self._judging = ~_pixels(stack_up(self._voids, self._grid)[:, self._words])
+        counts = np.bitwise_count(self._disputed)
+        self._ends = np.cumsum(counts, dtype=np.int32).reshape(counts.shape)
+        self._shape, self._found = (int(self._ends.flat[-1]),), dict[object, _Disputed]()
+        self._judging = ~self._within(self._grid).votes(self._voids) if any(self._voids) else None
 
     def decide(self) -> tuple[Drawing, Bitmap | None]:
         """The merged drawing, and the part of its void that is a tie."""
@@ -87,12 +100,22 @@ class Poll:
                 score[:] = np.minimum(judges, self._quorum) - 0.5 if self._quorum else judges - markers
         return score, markers
 
+    def _within(self, window: Window) -> _Disputed:
+        if (key := str(window)) not in self._found:
+            words = self._disputed[window]
+            places = set_bits(words)
+            rows: Rows = slice(None)
+            if len(places) < self._shape[0]:
+                ends = self._ends[window][words != 0]
+                rows = ranges(ends - np.bitwise_count(words[words != 0]), ends)[1]
+            self._found[key] = _Disputed(window, rows, places >> 3, (1 << (places & 7)).astype(np.uint8))
+        return self._found[key]
+
     def _votes(self, label: int) -> tuple[Rows, Bools]:
         """The rows in a class's window, and each rater's votes there."""
         masks = self.by_class[label]
-        words = self._words[window := _window(masks)]
-        votes = _pixels(stack_up(masks, window)[:, words])
-        rows = slice(None) if votes.shape[1:] == self._shape else self._row[window][words]
+        disputed = self._within(_window(masks))
+        rows, votes = disputed.rows, disputed.votes(masks)
         return rows, votes if self._judging is None else votes & self._judging[:, rows]
 
     def _score(self, label: int, rows: Rows, votes: Bools) -> Array:
@@ -107,18 +130,18 @@ class Poll:
 
     def _with_agreed(self, masks: Masks, won: Bools, window: Window) -> Bitmap | None:
         """The undisputed pixels of some masks, and the disputed ones that were won in a window's rows."""
-        disputed, rows = self._disputed[window], self._words[window]
-        words = np.bitwise_and.reduce(stack_up(masks if all(masks) else [None], window)) & ~disputed
-        words[rows] |= np.packbits(won, bitorder="little").view("<u8") & disputed[rows]
+        if not (all(masks) or won.any()):
+            return None
+        words = (
+            np.bitwise_and.reduce(stack_up(masks if all(masks) else [None], window)) & ~self._disputed[window]
+        )
+        _, _, byte, bit = self._within(window)
+        np.add.at(words.view(np.uint8).reshape(-1), byte[won], bit[won])
         return Bitmap.at(window, words).trim()
 
 
 def _window(masks: Masks) -> Window:
     return hull(mask.window for mask in masks if mask)
-
-
-def _pixels(words: Words) -> Bools:
-    return unpack(words[..., None])
 
 
 def _count(votes: Bools) -> Array:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from labelgauge.arrays import Floats, group, objects
-from labelgauge.geometry.bitmap import Bitmap, hull, stack_up, unpack
+from labelgauge.geometry.bitmap import Bitmap, hull, set_bits, stack_up, unpack
 from labelgauge.result.counts import Counts
 from labelgauge.statistics.staple import staple
 from labelgauge.study import Drawing, Study
@@ -16,6 +16,8 @@ from labelgauge.table import Table
 
 ANY_CLASS = -1
 """In place of a label: all that a rater marked, as one mask."""
+
+_WEIGHTS = 1 << np.arange(8, dtype=np.uint8)
 
 Masks = list[Bitmap | None]
 """One for each rater of an image."""
@@ -61,8 +63,9 @@ def _patterns(masks: Masks, voids: list[Bitmap]) -> Iterator[tuple[bytes, int]]:
     yield bytes(len(masks)), pixels - int(np.bitwise_count(union).sum())
     yield b"\1" * len(masks), int(np.bitwise_count(common).sum())
     words = np.flatnonzero(union != common)
-    votes = unpack(stack[:, words]).compress(unpack((union ^ common)[words]), axis=1)
-    index, member = group(*np.packbits(votes, axis=0))
+    votes = unpack(stack.take(words, axis=1)).take(set_bits((union ^ common)[words]), axis=1)
+    eights = np.split(votes.view(np.uint8), range(8, len(votes), 8))
+    index, member = group(*(np.einsum("i,ij", _WEIGHTS[: len(each)], each) for each in eights))
     yield from zip((votes[:, n].tobytes() for n in member), np.bincount(index).tolist(), strict=True)
 
 

@@ -62,11 +62,12 @@ def _unshared_classes(study: Study) -> list[str]:
     if len(study.raters) + study.has_standard < 2 or study.has_masks or not len(shapes):
         return []
     rater = study.rater_of[shapes.labelling]
-    rows = np.flatnonzero(shapes.label >= 0)
-    users = rows[group(shapes.label[rows], rater[rows])[1]]
+    users = group(shapes.label, rater)[1]
+    users = users[shapes.label[users] >= 0]
     lone = np.bincount(shapes.label[users], minlength=len(study.classes)) == 1
     if not lone.any():
         return []
+    rows = np.flatnonzero(shapes.label >= 0)
     compared = np.bincount(coverage.image)[shapes.image[rows]] > 1
     lone &= np.bincount(shapes.label[rows[compared]], minlength=len(lone)) > 0
     owners = [*study.raters, "standard"]

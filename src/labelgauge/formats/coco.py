@@ -53,7 +53,7 @@ def read(content: Content, options: ReadOptions) -> Labels:
     annotations, image = _with_nested(annotations, _images_of(annotations, ids, names), dataset.images)
     if not labels.ids_only:
         labels.class_ids = {str(category.id): str(category.name) for category in dataset.categories}
-        labels.image_ids = dict(zip(map(str, ids), names, strict=True))
+        labels.image_ids, labels.image_names = ids, names
     page = make_pages(dataset.images, names, annotations, image, labels)
     if not np.isnan(annotations.score).all():
         labels.notes.append(f"Shapes with a score under {options.min_score:g} are left out; see --min-score.")

@@ -63,7 +63,7 @@ class Context:
         *,
         doing: str,
         key: Hashable = None,
-        seconds: Callable[[Item], float] | None = None,
+        seconds: Callable[[Item], float] = lambda _: 2e-4,
     ) -> list[Outcome | InputError]:
         """What `work` gives or raises for each item. Under the same `key`, an unchanged file is done once."""
         kept = {} if self.cache is None else self.cache.setdefault((doing, key, self._settings), {})
@@ -77,9 +77,15 @@ class Context:
                 due.append(index)
         size = min(MOST_FILES_PER_TASK, len(due) // (4 * self.workers.jobs) + 1)
         tasks = [[items[index] for index in due[start : start + size]] for start in range(0, len(due), size)]
-        guess = sum(seconds(items[index]) for index in due) if seconds else 0
+        guess = sum(seconds(items[index]) for index in due)
+        in_files = all(isinstance(items[index], File) for index in due)
         done = self.workers.map(
-            partial(_attempt_each, work), tasks, count=len(tasks), doing=doing, seconds=guess
+            partial(_attempt_each, work),
+            tasks,
+            count=len(tasks),
+            doing=doing,
+            seconds=guess,
+            portable=in_files,
         )
         for index, outcome in zip(due, [each for outcomes in done for each in outcomes], strict=True):
             outcomes[index] = outcome

@@ -125,8 +125,9 @@ class Labels(Struct, gc=False):
     """The tool writes no file for an image without objects."""
     class_ids: dict[str, str] = {}
     """The class that each id stands for."""
-    image_ids: dict[str, str] = {}
-    """The image that each id stands for."""
+    image_ids: list[int | str | None] = []
+    image_names: list[str] = []
+    """The image that each of those ids stands for."""
     ids_only: bool = False
     """Images and classes go by ids, which another file of the study explains."""
     notes: list[str] = []

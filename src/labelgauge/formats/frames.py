@@ -64,19 +64,21 @@ def with_area(table: Table, frames: Frames, context: Context) -> Bools:
 def framed(table: Table, rows: Ints, frames: Frames) -> tuple[Floats, Array, Ints]:
     """The box, outline and layer of some shapes."""
     box, outline, page = table.box.take(rows, axis=0), table.outline[rows], table.page[rows]
-    backwards, outlined = (form.of(table.form)[rows] for form in (Form.BACKWARDS, Form.OUTLINED))
+    backwards, outlined = (
+        np.flatnonzero(form.of(table.form)[rows]) for form in (Form.BACKWARDS, Form.OUTLINED)
+    )
     box[backwards] = np.sort(box[backwards].reshape(-1, 2, 2), axis=1).reshape(-1, 4)
-    relative = frames.relative[page]
+    relative = np.flatnonzero(frames.relative[page])
     scales = np.where(frames.size.all(axis=1, keepdims=True), frames.size, float(NOMINAL_SIZE))
     box[relative] = _snap(box[relative] * np.tile(scales[page[relative]], 2))
-    for n in np.flatnonzero(relative & outlined).tolist():
+    for n in outlined[frames.relative[page[outlined]]].tolist():
         outline[n] = tuple(_scaled(part, scales[page[n]]) for part in outline[n])
         box[n] = bounds(painted_parts(outline[n]))
     refuse_unpaintable(
         outline[outlined],
         box[outlined],
         frames.size[page[outlined]],
-        lambda n: frames.place(table, rows[outlined][n]),
+        lambda n: frames.place(table, rows[outlined[n]]),
     )
     return box, outline, table.layer[rows]
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from labelgauge.arrays import Array, Ints, group, numbered, objects
 from labelgauge.formats.registry import MASK_SUFFIXES
-from labelgauge.study import natural_key
+from labelgauge.study import natural_keys
 
 _EXTENSIONS = frozenset(suffix[1:] for suffix in MASK_SUFFIXES) | {
     "gz",
@@ -94,7 +94,7 @@ def pair_images(spellings: Sequence[str], source: Ints, labelling: Ints) -> Pair
     kept_apart = _separate(families, paths, users, names, keys)
     image_keys, image = numbered(keys)
     shown = _commonest_names(names, image, np.bincount(spelling, minlength=len(names)), len(image_keys))
-    order = sorted(range(len(shown)), key=list(map(natural_key, shown)).__getitem__)
+    order = sorted(range(len(shown)), key=natural_keys(shown).__getitem__)
     return Pairing(np.argsort(order)[image][spelling], objects([shown[n] for n in order]), kept_apart)
 
 

@@ -47,7 +47,7 @@ def _is_text(file: File, source: Source, chosen: str | None) -> bool:
 
 
 def _seconds(file: File) -> float:
-    return 1e-4 + min(file.size, 2_000_000) * 3e-8
+    return 1e-4 + min(file.size, 20_000) * 2e-8 + file.size * 5e-9
 
 
 def _parse(file: File, options: ReadOptions, reading: bytes | None) -> Parsed:

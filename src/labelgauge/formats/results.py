@@ -19,9 +19,13 @@ def explain_ids(sources: list[Source], context: Context) -> None:
     tables = [
         labels for source in [s for s in with_ids if s.is_standard] or with_ids for _, labels in source.read
     ]
-    stems = {plain_stem(clean_path(name)): name for labels in tables for name in labels.image_ids.values()}
+    stems = {plain_stem(clean_path(name)): name for labels in tables for name in labels.image_names}
     by_id = agreed_ids(
-        {id: plain_stem(clean_path(name)) for id, name in each.image_ids.items()} for each in tables
+        {
+            str(id): plain_stem(clean_path(name))
+            for id, name in zip(each.image_ids, each.image_names, strict=True)
+        }
+        for each in tables
     )
     images = {id: stems[stem] for id, stem in by_id.items()}
     classes = agreed_ids(labels.class_ids for labels in tables)
@@ -32,7 +36,7 @@ def explain_ids(sources: list[Source], context: Context) -> None:
         }
     for source in bare:
         ids = {page.image for _, labels in source.read for page in labels.pages}
-        stated = {id for labels in tables for id in labels.image_ids}
+        stated = {str(id) for labels in tables for id in labels.image_ids}
         if others and (unclear := (ids & stated) - set(images) or (ids if ids.isdisjoint(images) else set())):
             raise InputError(
                 f"{source.path} is a result file, with ids in place of names, and the "

@@ -2,7 +2,7 @@
 
 from labelgauge.study.columns import BACKGROUND, VOID, Coverage, Shapes, Stamps, Tags
 from labelgauge.study.drawing import Drawing, Mask, UnsurveyedValueError
-from labelgauge.study.model import STANDARD, Labelling, Study, grid_error, natural_key
+from labelgauge.study.model import STANDARD, Labelling, Study, grid_error, natural_key, natural_keys
 
 __all__ = [
     "BACKGROUND",
@@ -19,4 +19,5 @@ __all__ = [
     "UnsurveyedValueError",
     "grid_error",
     "natural_key",
+    "natural_keys",
 ]

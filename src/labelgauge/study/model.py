@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -14,12 +15,19 @@ from labelgauge.geometry.raster import RasterRule
 from labelgauge.study.columns import Coverage, Shapes, Stamps, Tags
 from labelgauge.study.drawing import Drawing, paint_shapes
 
-_DIGITS = re.compile(r"[0-9]+")
+_DIGITS = re.compile(r"([0-9]+)")
 
 
-def natural_key(name: str) -> tuple[str, str]:
+def natural_key(name: str) -> str:
     """Sort "2" before "10", and "a" beside "A"."""
-    return _DIGITS.sub(lambda digits: digits[0].zfill(20), name.casefold()), name
+    return natural_keys([name])[0]
+
+
+def natural_keys(names: list[str]) -> list[str]:
+    """Many names are padded as one text, which is much quicker."""
+    parts = _DIGITS.split("\0".join(name.replace("\0", "") for name in names).casefold())
+    parts[1::2] = map(str.zfill, parts[1::2], repeat(20))
+    return list(map("\0".join, zip("".join(parts).split("\0"), names, strict=False)))
 
 
 @dataclass(frozen=True)
@@ -31,7 +39,7 @@ class Labelling:
     is_standard: bool = False
 
     @property
-    def sort_key(self) -> tuple[bool, str, tuple[str, str]]:
+    def sort_key(self) -> tuple[bool, str, str]:
         return self.is_standard, self.rater, natural_key(self.round)
 
 

@@ -144,7 +144,7 @@ def _survey(origins: list[Origin], surveys: dict[int, Survey | InputError], cont
 
 
 def _seconds(origin: Origin) -> float:
-    return 3e-4 + origin.size * 5e-7 if isinstance(origin, File) else 0
+    return 3e-4 + (origin.size * 5e-7 if isinstance(origin, File) else origin.array.size * 5e-10)
 
 
 def _census(source: Source, surveys: dict[int, Survey | InputError]) -> Census:
