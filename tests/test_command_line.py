@@ -108,7 +108,7 @@ def test_processes_give_the_same_bytes_as_one_core(tmp_path):
         )
         for jobs in (1, 2)
     )
-    assert "loky" in two.stderr
+    assert ("multiprocessing" in one.stderr, "multiprocessing" in two.stderr) == (False, True)
     assert one.stdout == two.stdout != ""
 
 

@@ -97,6 +97,8 @@ def count_together(run: Run, analyses: Sequence[Analysis], images: Ints | None =
 
 
 def _count_each(counters: dict[str, Counter], batch: Study) -> Counts:
+    if {OBJECTS.name, PIXELS.name} <= counters.keys() and not batch.has_masks:
+        batch = batch.with_pixels()
     return {f"{name}/{own}": table for name, count in counters.items() for own, table in count(batch).items()}
 
 

@@ -31,7 +31,8 @@ def object_cost(study: Study) -> Cost:
     shapes = np.bincount(study.shapes.image, minlength=len(study.images))
     # Any two shapes of an image may overlap, so crowded images go into batches whose pairs can be held.
     crowding = np.minimum(shapes**2 * 2e-8, BATCH_SECONDS)
-    return Cost(2e-6 + shapes * (8e-5 if study.shapes.any_outline else 7e-7) + crowding, "Matching objects")
+    each = 8e-5 + study.sizes.prod(axis=1) * 1e-10 if study.shapes.any_outline else 7e-7
+    return Cost(2e-6 + shapes * each + crowding, "Matching objects")
 
 
 def pixel_cost(study: Study) -> Cost:

@@ -47,10 +47,10 @@ class Bitmap:
         """The pixels that any of one or more bitmaps has."""
         if len(bitmaps) == 1:
             return bitmaps[0]
-        window = hull(bitmap.window for bitmap in bitmaps)
-        words = np.zeros(extent(window), np.uint64)
-        for bitmap in bitmaps:
-            words[inside(bitmap.window, window)] |= bitmap.words
+        windows = [bitmap.window for bitmap in bitmaps]
+        words = np.zeros(extent(window := hull(windows)), np.uint64)
+        for bitmap, own in zip(bitmaps, windows, strict=True):
+            words[inside(own, window)] |= bitmap.words
         return cls.at(window, words)
 
     @classmethod

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import chain, pairwise
 from typing import Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from labelgauge.geometry.bitmap import BITS, Bitmap
 from labelgauge.geometry.parts import (
     LINE_WIDTH,
     POINT_RADIUS,
+    REGIONS,
     Ellipse,
     Keypoints,
     Line,
@@ -53,64 +55,78 @@ def paint(part: Part, shape: tuple[int, ...], rule: RasterRule) -> Bitmap:
 
 def paint_each(parts: Sequence[Part], shape: tuple[int, ...], rule: RasterRule) -> list[Bitmap]:
     """The pixels of each of many parts on one grid."""
-    filled = [n for n, part in enumerate(parts) if _has_coco_rule(part, rule)]
-    done = {}
-    if filled:
-        spans = _fill([parts[n] for n in filled], np.tile(shape[::-1], (len(filled), 1)))
-        done = dict(zip(filled, spans.bitmaps(len(filled), shape[0]), strict=True))
-    return [done.get(n) or _paint_alone(part, shape) for n, part in enumerate(parts)]
+    painted = _rasterise(parts, [shape] * len(parts), rule)
+    runs = [part for part in painted if isinstance(part, Runs)]
+    bitmaps = iter(_spans_of(runs).bitmaps(np.array([part.height for part in runs])) if runs else ())
+    return [next(bitmaps) if isinstance(part, Runs) else part.bitmap for part in painted]
 
 
 def paint_spans(outlines: Sequence[Outline], grids: Ints, rule: RasterRule) -> Spans:
     """The pixels of many shapes as spans. `grids` has the width and height of each one's image."""
-    parts = [(n, part) for n, outline in enumerate(outlines) for part in painted_parts(outline)]
-    sizes = grids.tolist()
-    filled, runs, bitmaps = [], [], []
-    for n, part in parts:
-        if _has_coco_rule(part, rule):
-            filled.append((n, part))
-        elif isinstance(part, Runs) and part.height == sizes[n][1]:
-            runs.append((n, part.lengths))
+    parts = [painted_parts(outline) for outline in outlines]
+    owners = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+    painted = _rasterise(list(chain.from_iterable(parts)), _shapes(grids[owners]), rule)
+    runs, bitmaps = {}, {}
+    for n, (part, height) in enumerate(zip(painted, grids[owners, 1].tolist(), strict=True)):
+        if isinstance(part, Runs) and part.height == height:
+            runs[n] = part
         else:
-            bitmaps.append((n, _paint_alone(part, tuple(sizes[n][::-1]))))
+            bitmaps[n] = paint_runs(part) if isinstance(part, Runs) else part.bitmap
     pieces = [Spans.empty()]
-    if filled:
-        owners = np.array([n for n, _ in filled])
-        pieces.append(_fill([part for _, part in filled], grids[owners]).given_to(owners))
     if runs:
-        lengths, counts = np.concatenate([each for _, each in runs]), [len(each) for _, each in runs]
-        pieces.append(Spans.of_lengths(lengths, np.array(counts)).given_to(np.array([n for n, _ in runs])))
+        pieces.append(_spans_of(list(runs.values())).given_to(owners[list(runs)]))
     if bitmaps:
-        owners = np.array([n for n, _ in bitmaps])
-        pieces.append(Spans.of_bitmaps([each for _, each in bitmaps], grids[owners]).given_to(owners))
+        own = owners[list(bitmaps)]
+        pieces.append(Spans.of_bitmaps(list(bitmaps.values()), grids[own]).given_to(own))
     return Spans.union(pieces)
 
 
-def _has_coco_rule(part: Part, rule: RasterRule) -> bool:
-    return rule == "coco" and isinstance(part, _Filled)
+def rasterised(outlines: Sequence[Outline | None], grids: Ints, rule: RasterRule) -> list[Outline | None]:
+    """The same shapes with their regions as pixels, so that no later use has to paint them."""
+    owned = [
+        (n, part) for n, outline in enumerate(outlines) for part in outline or () if isinstance(part, REGIONS)
+    ]
+    painted = iter(_rasterise([part for _, part in owned], _shapes(grids[[n for n, _ in owned]]), rule))
+    return [
+        outline and tuple(next(painted) if isinstance(part, REGIONS) else part for part in outline)
+        for outline in outlines
+    ]
 
 
-def _fill(parts: Sequence[Part], grids: Ints) -> Spans:
-    """COCO's rule, with one call for all the parts that have the same size of grid."""
-    from pycocotools import mask
-
-    batches = defaultdict(list)
-    for n, (part, (width, height)) in enumerate(zip(parts, grids.tolist(), strict=True)):
-        assert isinstance(part, _Filled)
-        points = corners(part.box) if isinstance(part, Rectangle) else part.points
-        batches[height, width].append((n, points.ravel().tolist() if len(points) > 2 else [0] * 6))
-    texts = [b""] * len(parts)
-    for shape, batch in batches.items():
-        rows, polygons = zip(*batch, strict=True)
-        for n, encoded in zip(rows, mask.frPyObjects(list(polygons), *shape), strict=True):
-            texts[n] = encoded["counts"]
-    return Spans.of_lengths(*parse_many(texts))
+def _shapes(grids: Ints) -> list[tuple[int, ...]]:
+    return list(map(tuple, grids[:, ::-1].tolist()))
 
 
-def _paint_alone(part: Part, shape: tuple[int, ...]) -> Bitmap:
-    if isinstance(part, Pixels):
-        return part.bitmap
-    return paint_runs(part) if isinstance(part, Runs) else _paint_with_pillow(part, shape)
+def _spans_of(runs: Sequence[Runs]) -> Spans:
+    lengths = [part.lengths for part in runs]
+    return Spans.of_lengths(np.concatenate(lengths), np.array(list(map(len, lengths))))
+
+
+def _rasterise(
+    parts: Sequence[Part], shapes: Sequence[tuple[int, ...]], rule: RasterRule
+) -> list[Runs | Pixels]:
+    """Each part on its grid. COCO's rule takes one call for all the parts that have the same size of grid."""
+    painted: dict[int, Runs | Pixels] = {}
+    batches: defaultdict[tuple[int, ...], dict[int, list[float]]] = defaultdict(dict)
+    for n, (part, shape) in enumerate(zip(parts, shapes, strict=True)):
+        if isinstance(part, Runs | Pixels):
+            painted[n] = part
+        elif rule == "coco" and isinstance(part, _Filled):
+            points = corners(part.box) if isinstance(part, Rectangle) else part.points
+            batches[shape][n] = points.ravel().tolist() if len(points) > 2 else [0] * 6
+        else:
+            painted[n] = Pixels(_paint_with_pillow(part, shape), layer=part.layer)
+    if batches:
+        from pycocotools import mask
+
+        encoded = (
+            each for shape, batch in batches.items() for each in mask.frPyObjects([*batch.values()], *shape)
+        )
+        lengths, counts = parse_many([each["counts"] for each in encoded])
+        ends = pairwise([0, *np.cumsum(counts).tolist()])
+        for n, (start, stop) in zip(chain.from_iterable(batches.values()), ends, strict=True):
+            painted[n] = Runs(lengths[start:stop], shapes[n][0], layer=parts[n].layer)
+    return [painted[n] for n in range(len(parts))]
 
 
 def _paint_with_pillow(part: _Filled | Line | Keypoints, shape: tuple[int, ...]) -> Bitmap:

@@ -43,4 +43,4 @@ def parse_many(texts: Sequence[bytes]) -> tuple[Ints, Ints]:
 
 def paint_runs(runs: Runs) -> Bitmap:
     """The pixels of some runs."""
-    return Spans.of_lengths(runs.lengths, np.array([len(runs.lengths)])).bitmaps(1, runs.height)[0]
+    return Spans.of_lengths(runs.lengths, np.array([len(runs.lengths)])).bitmaps(np.array([runs.height]))[0]

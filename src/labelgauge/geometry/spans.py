@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -97,25 +96,30 @@ class Spans:
         boxes[owner[firsts]] = np.column_stack(lows + highs)
         return boxes
 
-    def bitmaps(self, owners: int, height: int) -> list[Bitmap]:
-        """Each owner's pixels on a flat grid."""
-        owner, x, top, bottom = self._by_column(np.full(owners, height))
-        word, bit = x >> 6, np.uint64(1) << (x & 63).astype(np.uint64)
-        bitmaps = []
-        for first, last in pairwise(owner.searchsorted(np.arange(owners + 1)).tolist()):
-            if first == last:
-                bitmaps.append(Bitmap(np.zeros((0, 0), np.uint64), (0, 0)))
-                continue
-            tops, bottoms = top[first:last], bottom[first:last]
-            y, left = int(tops.min()), int(word[first])
-            rows, words = int(bottoms.max()) - y, int(word[last - 1]) - left + 1
-            # Mark where each column switches on and off, and let the marks run down the rows.
-            marks = np.zeros((rows + 1) * words, np.uint64)
-            across = word[first:last] - (left + y * words)
-            np.add.at(marks, tops * words + across, bit[first:last])
-            np.subtract.at(marks, bottoms * words + across, bit[first:last])
-            bitmaps.append(Bitmap(np.add.accumulate(marks.reshape(-1, words)[:-1]), (y, left)))
-        return bitmaps
+    def bitmaps(self, heights: Ints) -> list[Bitmap]:
+        """Each owner's pixels on a flat grid of some height."""
+        owner, x, top, bottom = self._by_column(heights)
+        word, bit, firsts = (
+            x >> 6,
+            np.uint64(1) << (x & 63).view(np.uint64),
+            np.flatnonzero(starts_run(owner)),
+        )
+        y, left, rows, words = np.zeros((4, len(heights)), np.int64)
+        some = owner[firsts]
+        y[some], left[some] = np.minimum.reduceat(top, firsts), word[firsts]
+        rows[some] = np.maximum.reduceat(bottom, firsts) - y[some]
+        words[some] = np.maximum.reduceat(word, firsts) - left[some] + 1
+
+        # Mark where each column switches on and off, and let the marks run down the rows.
+        sizes = (rows + 1) * words
+        starts, marks = np.cumsum(sizes) - sizes, np.zeros(sizes.sum(), np.uint64)
+        across, wide = word + (starts - left - y * words)[owner], words[owner]
+        np.add.at(marks, top * wide + across, bit)
+        np.subtract.at(marks, bottom * wide + across, bit)
+        return [
+            Bitmap(np.add.accumulate(marks[start : start + tall * wide].reshape(tall, wide)), tuple(origin))
+            for start, tall, wide, *origin in np.column_stack([starts, rows, words, y, left]).tolist()
+        ]
 
     def shared(self, first: Ints, second: Ints) -> Floats:
         """How many pixels each pair of owners has in common. Both must be on the same grid."""

@@ -8,10 +8,10 @@ from itertools import repeat
 
 import numpy as np
 
-from labelgauge.arrays import Array, Bools, Ints
+from labelgauge.arrays import Array, Bools, Ints, objects
 from labelgauge.errors import InputError
 from labelgauge.geometry.bitmap import MAX_PIXELS
-from labelgauge.geometry.raster import RasterRule
+from labelgauge.geometry.raster import RasterRule, rasterised
 from labelgauge.study.columns import Coverage, Shapes, Stamps, Tags
 from labelgauge.study.drawing import Drawing, paint_shapes
 
@@ -106,6 +106,11 @@ class Study:
 
     def with_geometry(self) -> "Study":
         return self if (shapes := self.shapes.read()) is self.shapes else replace(self, shapes=shapes)
+
+    def with_pixels(self) -> "Study":
+        """With each region painted, for several analyses that would each paint it."""
+        outlines = rasterised(self.shapes.outline.tolist(), self.sizes[self.shapes.image], self.raster)
+        return replace(self, shapes=replace(self.shapes, outline=objects(outlines)))
 
     def select(self, images: Ints) -> "Study":
         """The study of some images, numbered anew. Classes and labellings keep their numbers."""
