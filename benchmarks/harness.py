@@ -23,9 +23,9 @@ class Outcome(NamedTuple):
     answer: dict
 
 
-def measure(command, cwd=None):
-    """A last line of JSON is the answer, and any `seconds` in it replace the process's."""
-    with tempfile.NamedTemporaryFile("r") as report:
+def measure(command):
+    """Run in an empty folder. A last line of JSON is the answer; its `seconds` replace the process's."""
+    with tempfile.NamedTemporaryFile("r") as report, tempfile.TemporaryDirectory() as cwd:
         # A child starts out as large as its parent, so a small one in between does the measuring.
         timed = [sys.executable, "-S", HERE / "stopwatch.py", report.name, *command]
         done = subprocess.run(list(map(str, timed)), cwd=cwd, capture_output=True, text=True)
@@ -37,14 +37,14 @@ def measure(command, cwd=None):
     return Outcome(answer.pop("seconds", seconds), megabytes, answer)
 
 
-def in_turn(commands, repeats, cwd=None, first_outcomes=lambda *outcomes: None):
+def in_turn(commands, repeats, first_outcomes=lambda *outcomes: None):
     """Each command's best run. They take turns, so that a busy moment falls on all alike."""
-    best = [measure(command, cwd) for command in commands]
+    best = [measure(command) for command in commands]
     first_outcomes(*best)
     for _ in range(repeats - 1):
         for n, command in enumerate(commands):
             if best[n].seconds < LONG_SECONDS:
-                best[n] = min(best[n], measure(command, cwd), key=lambda outcome: outcome.seconds)
+                best[n] = min(best[n], measure(command), key=lambda outcome: outcome.seconds)
     return best
 
 
