@@ -48,3 +48,10 @@ def assert_same_tables(found, expected):
                 name,
                 column,
             )
+
+
+def stored(result):
+    """The bytes of results.json, without the conclusions."""
+    from labelgauge.result.store import json_pieces
+
+    return b"".join(json_pieces(result, {}))

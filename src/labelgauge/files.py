@@ -18,6 +18,8 @@ import msgspec
 from labelgauge.errors import InputError
 
 AnyPath = str | os.PathLike[str]
+Content = bytes | Iterable[bytes]
+"""Of a file: whole, or in pieces where it may be large."""
 
 MANIFEST_VERSION = 1
 _STAGE = ".labelgauge-stage-"
@@ -49,7 +51,7 @@ def write_file(
 
 def write_folder(
     folder: AnyPath,
-    files: Iterable[tuple[str, bytes]],
+    files: Iterable[tuple[str, Content]],
     *,
     inputs: Iterable[AnyPath] = (),
     command: str = "check",
@@ -113,7 +115,7 @@ def _unique(prefix: Path) -> Path:
     return prefix.with_name(prefix.name + os.urandom(6).hex())
 
 
-def _stage(files: Iterable[tuple[str, bytes]], new: Path, manifest: str) -> dict[str, str]:
+def _stage(files: Iterable[tuple[str, Content]], new: Path, manifest: str) -> dict[str, str]:
     new.mkdir(parents=True)
     (new / manifest).touch()
     digests = {}
@@ -122,12 +124,15 @@ def _stage(files: Iterable[tuple[str, bytes]], new: Path, manifest: str) -> dict
             raise InputError(f"{name!r} cannot be the name of a file inside the output folder. Rename it.")
         if "/" in name:
             (new / name).parent.mkdir(parents=True, exist_ok=True)
+        digest = hashlib.sha256()
         try:
             with (new / name).open("xb") as file:
-                file.write(data)
+                for piece in [data] if isinstance(data, bytes) else data:
+                    file.write(piece)
+                    digest.update(piece)
         except FileExistsError:
             raise InputError(f"Two output files would both be called {name!r}. Rename one.") from None
-        digests[name] = hashlib.sha256(data).hexdigest()
+        digests[name] = digest.hexdigest()
     return digests
 
 
@@ -161,8 +166,13 @@ def _earlier_output(root: Path, manifest: str, inputs: Iterable[AnyPath]) -> set
         and (path := root / name).is_file()
         and path.resolve() == path
         and (not read or read.isdisjoint((path, *path.parents)))
-        and hashlib.sha256(path.read_bytes()).hexdigest() == digest
+        and _digest(path) == digest
     }
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _is_taken(root: Path, name: str) -> bool:

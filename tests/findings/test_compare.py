@@ -6,11 +6,10 @@ import numpy as np
 import pytest
 
 import labelgauge as lg
-from labelgauge.result.store import encode
 from labelgauge.simulation import simulate
 from labelgauge.simulation.habits import Habits
 from tests.findings.teams import mask, team
-from tests.helpers import labelgauge
+from tests.helpers import labelgauge, stored
 
 
 def change(comparison, metric, **keys):
@@ -88,7 +87,7 @@ def test_results_without_a_common_figure_are_refused():
 def test_the_command(tmp_path):
     old, new = team(missed=0.4), team()
     for name, result in (("old.json", old), ("new.json", new)):
-        (tmp_path / name).write_bytes(encode(result, {}))
+        (tmp_path / name).write_bytes(stored(result))
     run = labelgauge("compare", "old.json", "new.json", "--json", "-o", "changes.csv", cwd=tmp_path)
     changes = json.loads(run.stdout)["changes"]
     assert changes == json.loads(lg.compare(old, new).to_json())["changes"]

@@ -8,9 +8,9 @@ import pytest
 
 import labelgauge as lg
 from labelgauge.result.measurement import Tables
-from labelgauge.result.store import encode
 from labelgauge.simulation import simulate
 from labelgauge.simulation.habits import Habits
+from tests.helpers import stored
 
 OWN_TABLES = (
     "summary",
@@ -65,7 +65,7 @@ def test_an_odd_study(seed, tmp_path):
     result = next(filter(None, map(odd_result, range(100 * seed, 100 * seed + 100))))
     tables = Tables({name: partial(result.tables.get, name) for name in OWN_TABLES if name in result.tables})
     result = replace(result, tables=tables)
-    (tmp_path / "results.json").write_bytes(encode(result, {}))
+    (tmp_path / "results.json").write_bytes(stored(result))
     loaded = lg.load(tmp_path)
     assert repr(loaded) == repr(result)
     assert loaded.findings == result.findings

@@ -81,7 +81,7 @@ def test_boxes_that_fall_just_short():
 
 
 def test_the_demo_names_its_faults_also_when_loaded(tmp_path):
-    from labelgauge.result.store import encode
+    from tests.helpers import stored
 
     result = lg.check(demo_study())
     assert named(result) - {("inconsistent", "B")} == {("misses", "B"), ("draws_larger", "C")}
@@ -89,7 +89,7 @@ def test_the_demo_names_its_faults_also_when_loaded(tmp_path):
     levels = {row["rater"]: row["level"] for row in result.tables["raters"]}
     assert levels == {"A": "sound", "B": "needs review", "C": "needs review"}
 
-    (tmp_path / "results.json").write_bytes(encode(result, {}))
+    (tmp_path / "results.json").write_bytes(stored(result))
     loaded = lg.load(tmp_path)
     assert loaded.findings == result.findings
     assert repr(loaded) == repr(result)

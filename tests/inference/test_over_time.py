@@ -9,8 +9,8 @@ import pytest
 
 import labelgauge as lg
 from labelgauge.findings.over_time import time_findings
-from labelgauge.result.store import encode
 from labelgauge.simulation import Habits, simulate
+from tests.helpers import stored
 
 STEADY = Habits(missed=0.08, misnamed=0.05)
 SLIPPING = replace(STEADY, later=(50, Habits(missed=0.45)))
@@ -157,5 +157,5 @@ def test_fatigue_is_found_and_only_in_the_rater_who_tires():
 @pytest.mark.parametrize("study", [tiring(), team(SLIPPING), team()])
 def test_a_saved_result_gives_the_same_findings(study, tmp_path):
     result = lg.check(study)
-    (tmp_path / "results.json").write_bytes(encode(result, {}))
+    (tmp_path / "results.json").write_bytes(stored(result))
     assert list(time_findings(lg.load(tmp_path))) == list(time_findings(result))

@@ -193,7 +193,7 @@ def test_hostile_names_stay_text_in_the_terminal_and_in_csv_files():
         cell
         for name, data in result.files()
         if name.endswith(".csv")
-        for row in csv.reader(io.StringIO(data.decode("utf-8-sig")))
+        for row in csv.reader(io.StringIO(b"".join(data).decode("utf-8-sig")))
         for cell in row
     }
     assert {"'=1+1", "[red]", "<b>x</b>"} <= cells

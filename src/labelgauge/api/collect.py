@@ -19,6 +19,7 @@ from labelgauge.formats.photos import find_photos
 from labelgauge.formats.reading import Reading
 from labelgauge.formats.sources import Source, Sources, find_sources
 from labelgauge.formats.walk import Walker
+from labelgauge.garbage import collecting_rarely
 from labelgauge.options.reading import ReadOptions
 from labelgauge.protocol.key import read_key
 from labelgauge.protocol.restore import restored_files
@@ -29,6 +30,7 @@ from labelgauge.study import Study, UnsurveyedValueError
 from labelgauge.workers import Progress
 
 
+@collecting_rarely()
 def collect(
     key: str | os.PathLike[str],
     sources: Sources,

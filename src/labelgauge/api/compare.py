@@ -8,6 +8,7 @@ from labelgauge.api.printable import Printable
 from labelgauge.api.result import Result, load
 from labelgauge.errors import InputError, listed
 from labelgauge.findings.changes import change_table, differences_of_study
+from labelgauge.garbage import collecting_rarely
 from labelgauge.result.store import SCHEMA
 from labelgauge.table import Table
 
@@ -47,6 +48,7 @@ class Comparison(Printable):
         return screen(self.changes, (self.old, self.new), (self.old.verdict, self.new.verdict), self.warnings)
 
 
+@collecting_rarely()
 def compare(old: Result | str | os.PathLike[str], new: Result | str | os.PathLike[str]) -> Comparison:
     """How each figure changed from one result to another, paired on the images that have the same name.
 

@@ -11,11 +11,14 @@ from labelgauge.api.run import Run
 from labelgauge.findings.finding import Finding
 from labelgauge.findings.gate import missed_gates
 from labelgauge.findings.verdict import Verdict, judge
+from labelgauge.garbage import collecting_rarely
 from labelgauge.result.measurement import Measurement
-from labelgauge.result.store import RESULTS_FILE, encode, headline, load_measurement
+from labelgauge.result.store import RESULTS_FILE, headline, json_pieces, load_measurement
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from labelgauge.files import Content
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -48,6 +51,7 @@ class Result(Measurement, Printable):
 
         return msgspec.json.encode({**headline(self), **self._conclusions()}).decode()
 
+    @collecting_rarely()
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write report.html, results.json and a CSV file per table: all of them, or none."""
         from labelgauge.files import write_folder
@@ -55,15 +59,15 @@ class Result(Measurement, Printable):
 
         write_folder(folder, self.files(), inputs=self.inputs(), optional=[GROUPS_FILE])
 
-    def files(self) -> Iterator[tuple[str, bytes]]:
+    def files(self) -> Iterator[tuple[str, "Content"]]:
         """The name and content of each file that `save` writes."""
         from labelgauge.api.show import render_report
         from labelgauge.findings.groups import GROUPS_FILE, groups_file
-        from labelgauge.report.csv_file import to_csv
+        from labelgauge.report.csv_file import csv_pieces
 
-        yield RESULTS_FILE, encode(self, self._conclusions())
+        yield RESULTS_FILE, json_pieces(self, self._conclusions())
         for name in self.tables:
-            yield f"{name}.csv", to_csv(self.tables[name])
+            yield f"{name}.csv", csv_pieces(self.tables[name])
         if groups := groups_file(self):
             yield GROUPS_FILE, groups
         yield "report.html", render_report(self)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from labelgauge.arrays import Floats, Ints, objects, ratio, sums
+from labelgauge.arrays import Floats, Ints, numbered, objects, ratio, starts_run, sums
 from labelgauge.errors import counted, listed
 from labelgauge.findings.evidence import Row
 from labelgauge.findings.scores import SHARES
@@ -155,9 +155,11 @@ def _correlations(old: Measurement, new: Measurement, keys: list[Key]) -> tuple[
     number, blocks = {key: n for n, key in enumerate(keys)}, dict[str, int]()
 
     def shifts(table: Table) -> tuple[Ints, Floats]:
-        own = zip(*(table[name].tolist() for name in KEYS), strict=True)
-        figure = np.array([number.get(key, -1) for key in own], np.int64)
-        block = np.array([blocks.setdefault(name, len(blocks)) for name in table["block"].tolist()], np.int64)
+        begins = np.logical_or.reduce([starts_run(table[name]) for name in KEYS])
+        own = zip(*(table[name][begins].tolist() for name in KEYS), strict=True)
+        figure = np.array([number.get(key, -1) for key in own], np.int64)[np.cumsum(begins) - 1]
+        names, block = numbered(table["block"].tolist())
+        block = np.array([blocks.setdefault(name, len(blocks)) for name in names], np.int64)[block]
         return (block * count + figure)[figure >= 0], table["shift"][figure >= 0].astype(np.float64)
 
     (first, before), (second, after) = (shifts(each.tables["influence"]) for each in (old, new))

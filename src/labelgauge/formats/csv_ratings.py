@@ -91,7 +91,13 @@ def _ratings(
         rater, round = who.get(n, ("", ""))
         asked = sheet.headers[n] if len(used) > 1 and not wide else ""
         for row, said in zip(rows, answers[n], strict=True):
-            yield row[0], rater or row[1], round or row[2], f"{row[3]} {asked}".strip(), said
+            yield (
+                row[0],
+                rater or row[1],
+                round or row[2],
+                f"{row[3]} {asked}".strip() if asked else row[3],
+                said,
+            )
     for n in standard:  # a long table repeats it in every row of an image
         yield from dict.fromkeys(
             (row[0], "standard", "", row[3], said) for row, said in zip(rows, answers[n], strict=True)

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 import numpy as np
 
 from labelgauge.arrays import Floats, Ints, ranges
-from labelgauge.geometry.bitmap import BITS, Bitmap, extent, set_bits
+from labelgauge.geometry.bitmap import BITS, Bitmap, Words, set_bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +35,13 @@ class Regions:
 
     def shared(self, other: Bitmap) -> Ints:
         """How many of each region's pixels another bitmap has."""
-        words = np.pad(other.words, 1)
+        words = _with_margin(other)
         *outer, x = (self._runs[:, :-1] - _corner(other)).T
         row = np.ravel_multi_index(outer, words.shape[:-1], mode="clip") * words.shape[-1]
         before = np.cumsum(np.bitwise_count(words), dtype=np.int64)
-        word, bit = np.divmod(np.clip([x, x + self._runs[:, -1]], 0, words.shape[-1] * BITS - 1), BITS)
-        counts = before[row + word] - np.bitwise_count(words.ravel()[row + word] >> bit.astype(np.uint64))
+        ends = np.minimum(np.maximum([x, x + self._runs[:, -1]], 0), words.shape[-1] * BITS - 1)
+        word, bit = row + (ends >> 6), (ends & BITS - 1).view(np.uint64)
+        counts = before[word] - np.bitwise_count(words.ravel()[word] >> bit)
         return np.add.reduceat(counts[1] - counts[0], self._starts[:-1])
 
 
@@ -55,8 +56,7 @@ class _RowRuns:
 
     @classmethod
     def of(cls, bitmap: Bitmap) -> "_RowRuns":
-        words = np.zeros([n + 2 for n in extent(bitmap.window)], np.uint64)  # a margin keeps rows apart
-        words[(slice(1, -1),) * words.ndim] = bitmap.words
+        words = _with_margin(bitmap)  # which keeps rows apart
         flat = words.reshape(-1)
         changes = flat ^ (flat << np.uint64(1))
         changes[1:] ^= flat[:-1] >> np.uint64(BITS - 1)
@@ -91,6 +91,12 @@ def regions(bitmap: Bitmap, *, diagonal: bool = True) -> Regions:
     lows = [np.minimum.reduceat(each, starts[:-1]) for each in (x, y)]
     highs = [np.maximum.reduceat(each, starts[:-1]) for each in (x + length, y + 1)]
     return Regions(np.add.reduceat(length, starts[:-1]), np.column_stack(lows + highs), runs, starts)
+
+
+def _with_margin(bitmap: Bitmap) -> Words:
+    words = np.zeros([n + 2 for n in bitmap.words.shape], np.uint64)
+    words[(slice(1, -1),) * words.ndim] = bitmap.words
+    return words
 
 
 def _corner(bitmap: Bitmap) -> Ints:

@@ -21,13 +21,11 @@ def pair_figures(pairs: Table, named: Table, context: Context) -> Iterator[Figur
     columns = {"raters": context.raters(figures["first"], figures["second"])}
     both, shapes = pairs["both"], pairs["first_shapes"] + pairs["second_shapes"]
 
-    keys = {name: named[name] for name in (*PAIR, "image")}
-    same = named["units"] * (named["given"] == named["other"])
-    matched = Table.concat(
-        [
-            Table({**keys, "label": named[side], "values": named["units"], "agreeing": same})
-            for side in ("given", "other")
-        ]
+    same = named["given"] == named["other"]
+    rows = np.append(np.arange(len(named)), np.flatnonzero(~same))  # where they differ, a row for each class
+    values = (named["units"] * (1 + same))[rows]
+    matched = Table({name: named[name][rows] for name in (*PAIR, "image")}).assign(
+        label=np.append(named["given"], named["other"][~same]), values=values, agreeing=values * same[rows]
     )
     limits = {"detection_f1": context.limits.f1_limit, "alpha": context.limits.alpha_limit}
     l_score = jackknife.mean(both, shapes - both)  # with two raters, both L-scores are this

@@ -1,6 +1,7 @@
 """Tables as CSV that a spreadsheet opens as it is."""
 
 import re
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
@@ -9,7 +10,7 @@ import msgspec
 from labelgauge.arrays import Array
 from labelgauge.table import Table
 
-ROWS_AT_ONCE = 100_000
+ROWS_AT_ONCE = 4000
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NUMBER = re.compile(r"[+-]?[0-9]+(\.[0-9]+)?")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
@@ -17,17 +18,25 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 def to_csv(table: Table) -> bytes:
     """Lists are joined with "|". Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    lines = [",".join(map(_cell, table.columns))]
+    return b"".join(csv_pieces(table))
+
+
+def csv_pieces(table: Table) -> Iterator[bytes]:
+    yield ",".join(map(_cell, table.columns)).encode() + b"\n"
+    spellings = {name: cache(_cell) for name in table.columns}
     for start in range(0, len(table), ROWS_AT_ONCE):
-        columns = table.take(slice(start, start + ROWS_AT_ONCE)).columns.values()
-        lines.append("\n".join(map(",".join, zip(*map(_cells, columns), strict=True))))
-    return "\n".join([*lines, ""]).encode()
+        rows = slice(start, start + ROWS_AT_ONCE)
+        columns = (_cells(table[name][rows], spell) for name, spell in spellings.items())
+        yield "\n".join(map(",".join, zip(*columns, strict=True))).encode() + b"\n"
 
 
-def _cells(column: Array) -> list[str]:
+def _cells(column: Array, spell: Callable[[Any], str]) -> list[str]:
     if column.dtype.kind in "biuf":  # JSON spells numbers as CSV does, and ten times as fast as str()
         return msgspec.json.encode(column.tolist())[1:-1].decode().replace("null", "").split(",")
-    return list(map(cache(_cell), column.tolist()))
+    values = column.tolist()
+    if values.count(values[0]) == len(values):  # as the keys of a long table mostly are
+        return [spell(values[0])] * len(values)
+    return list(map(spell, values))
 
 
 def _cell(value: Any) -> str:

@@ -1,12 +1,16 @@
 """results.json: a measurement, whole, in a form that every later version opens."""
 
 import os
+from codecs import BOM_UTF8
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
+from labelgauge.arrays import Array, starts_run
 from labelgauge.errors import InputError
 from labelgauge.result.figures import SUMMARY_COLUMNS
 from labelgauge.result.measurement import Measurement, Overview, Tables
@@ -15,6 +19,9 @@ from labelgauge.version import __version__
 
 SCHEMA = 1
 RESULTS_FILE = "results.json"
+
+_BEGINNING = b'{"schema":%d,' % SCHEMA
+_Cell = str | int | float | bool | tuple[Any, ...] | dict[str, Any] | None
 
 
 class _Schema(msgspec.Struct):
@@ -42,22 +49,28 @@ def headline(measurement: Measurement) -> dict[str, Any]:
     }
 
 
-def encode(measurement: Measurement, conclusions: dict[str, Any]) -> bytes:
-    """`conclusions` are for other programs. Loading draws them again from the tables."""
-    tables = {
-        name: msgspec.Raw(msgspec.json.encode(measurement.tables[name].to_lists()))
-        for name in measurement.tables
-        if name != "summary"
-    }
-    return msgspec.json.encode({**headline(measurement), **conclusions, "tables": tables}) + b"\n"
+def json_pieces(measurement: Measurement, conclusions: dict[str, Any]) -> Iterator[bytes]:
+    """A column at a time. `conclusions` are for other programs: loading draws them again from the tables."""
+    encode = msgspec.json.encode
+    yield encode({**headline(measurement), **conclusions})[:-1] + b',"tables":{'
+    for n, name in enumerate(each for each in measurement.tables if each != "summary"):
+        yield b"," * (n > 0) + encode(name) + b":{"
+        for k, (key, column) in enumerate(measurement.tables[name].columns.items()):
+            yield b"," * (k > 0) + encode(key) + b":"
+            yield encode(column.tolist())  # NaN becomes null
+        yield b"}"
+    yield b"}}\n"
 
 
 def load_measurement(path: str | os.PathLike[str]) -> Measurement:
     """Read a results.json, or the one in a folder."""
     file = Path(path, RESULTS_FILE) if Path(path).is_dir() else Path(path)
     try:
-        text = file.read_text("utf-8-sig")
-        if (schema := msgspec.json.decode(text, type=_Schema).schema) != SCHEMA:
+        text = file.read_bytes().removeprefix(BOM_UTF8)
+        if (
+            not text.startswith(_BEGINNING)
+            and (schema := msgspec.json.decode(text, type=_Schema).schema) != SCHEMA
+        ):
             raise InputError(f"{file} has schema {schema}, from a later labelgauge. Upgrade to open it.")
         stored = msgspec.json.decode(text, type=_Stored)
     except OSError as error:
@@ -76,10 +89,21 @@ def load_measurement(path: str | os.PathLike[str]) -> Measurement:
 
 
 def _decode_table(raw: msgspec.Raw, place: str) -> Table:
+    """Column by column, so that the millions of equal texts in a long table are never all alive."""
     try:
-        return _table(msgspec.json.decode(raw, type=dict[str, list[Any]]))
-    except (msgspec.DecodeError, RecursionError) as error:
+        columns = msgspec.json.decode(raw, type=dict[str, msgspec.Raw])
+        return Table({name: _decode_column(name, each) for name, each in columns.items()})
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise InputError(f"{place} is damaged: {error}. Save the result again.") from None
+
+
+def _decode_column(name: str, raw: msgspec.Raw) -> Array:
+    column = _table({name: msgspec.json.decode(raw, type=list[_Cell])})[name]
+    if column.dtype != object:
+        return column
+    begins = starts_run(column)
+    shared: Array = column[begins][np.cumsum(begins) - 1]
+    return shared
 
 
 def _table(lists: dict[str, list[Any]]) -> Table:
@@ -87,7 +111,7 @@ def _table(lists: dict[str, list[Any]]) -> Table:
     numbers = {
         name: [float("nan")] * len(own)
         for name, own in lists.items()
-        if name in _NUMBERS and set(own) == {None}
+        if name in _NUMBERS and own and all(value is None for value in own)
     }
     return Table({**lists, **numbers})
 

@@ -65,15 +65,16 @@ class Jackknife:
     def products(self, label: Array, first: Array, second: Array) -> Totals:
         """Sums over classes of one count's total times another's: the chance term of alpha and kappa."""
 
-        def within(owner: Ints, owners: int) -> tuple[Floats, Array, Array]:
+        def within(owner: Ints, owners: int) -> tuple[Floats, Ints, Floats, Floats]:
             index, member = group(owner, label)
-            firsts, seconds = sums(index, first, len(member)), sums(index, second, len(member))
-            return sums(owner[member], firsts * seconds, owners), firsts[index], seconds[index]
+            firsts = sums(index, first, len(member))
+            seconds = firsts if second is first else sums(index, second, len(member))
+            return sums(owner[member], firsts * seconds, owners), index, firsts, seconds
 
-        whole, all_first, all_second = within(self.figure, len(self.member))
         image = within(self._cell, len(self._cell_figure))[0]
         block = within(self._block, len(self._block_figure))[0] if self._grouped else image
-        cross = sums(self._block, first * all_second + second * all_first, len(block))
+        whole, index, firsts, seconds = within(self.figure, len(self.member))
+        cross = sums(self._block, first * seconds[index] + second * firsts[index], len(block))
         return Totals(whole, image, whole[self._block_figure] - cross + block)
 
     def combine(

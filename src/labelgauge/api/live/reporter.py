@@ -19,14 +19,14 @@ from labelgauge.api.live.alerts import Alert
 from labelgauge.api.live.tracker import Tracker
 from labelgauge.api.result import Result
 from labelgauge.errors import InputError
-from labelgauge.files import write_folder
+from labelgauge.files import Content, write_folder
 from labelgauge.findings.groups import GROUPS_FILE
 
 ALERTS_FILE = "alerts.jsonl"
 
 
 def save(result: Result, alerts: Sequence[Alert], output: Path) -> None:
-    def files() -> Iterator[tuple[str, bytes]]:
+    def files() -> Iterator[tuple[str, Content]]:
         yield from result.files()
         yield ALERTS_FILE, msgspec.json.Encoder().encode_lines(alerts)
 
