@@ -43,7 +43,8 @@ def pixel_cost(study: Study) -> Cost:
     if study.has_masks:
         pixels = study.sizes.prod(axis=1)
         pixels = np.where(pixels > 0, pixels, pixels.max() or _pixels_of_a_mask(study))
-        seconds += masks * (1e-4 + pixels * np.where(study.coverage.file.astype(bool).any(), 3e-9, 6e-10))
+        decoding, counting = 2.5e-9 * any(study.coverage.file), 5e-10 * len(study.classes) ** 0.5
+        seconds += masks * (1e-4 + pixels * (decoding + counting))
     return Cost(seconds, "Comparing pixels")
 
 

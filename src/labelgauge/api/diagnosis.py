@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from labelgauge.api.costs import object_cost, pixel_cost
+from labelgauge.api.costs import Cost, object_cost, pixel_cost
 from labelgauge.api.run import Run
 from labelgauge.findings.confusions import confused_table, confusion_cells
 from labelgauge.findings.contrasts import contrast_table, rater_table
@@ -15,6 +15,7 @@ from labelgauge.findings.worst_images import worst_images
 from labelgauge.pixels.comparisons import Kind
 from labelgauge.result.counts import Counts, Summary
 from labelgauge.result.measurement import Measurement
+from labelgauge.study import Study
 from labelgauge.table import Table
 
 MOST_MASK_IMAGES = 1000
@@ -94,5 +95,9 @@ def _disagreements(run: Run, measurement: Measurement) -> Table:
         images = np.array([number[name] for name in measurement.tables["difficulty"]["image"]], np.int64)
         if "spots" in found.get("objects", ()):
             images = images[~np.isin(images, found["objects"]["spots"]["image"])]
-        found["pixels"] = run.count(among_pixels, pixel_cost, np.sort(images[:MOST_MASK_IMAGES]))
+        found["pixels"] = run.count(among_pixels, _search_cost, np.sort(images[:MOST_MASK_IMAGES]))
     return queue_table(found, run.study, unsearched=max(len(images) - MOST_MASK_IMAGES, 0))
+
+
+def _search_cost(study: Study) -> Cost:
+    return Cost(3 * pixel_cost(study).seconds, "Finding disagreements")

@@ -5,14 +5,15 @@ from functools import partial
 
 import numpy as np
 
-from labelgauge.api.analyses import PIXELS
 from labelgauge.api.batches import compared_images
+from labelgauge.api.costs import Cost, pixel_cost
 from labelgauge.api.run import Run
 from labelgauge.arrays import objects
 from labelgauge.pixels.count import count_rings
 from labelgauge.pixels.summarise import summarise_pixels
 from labelgauge.result.counts import Context, Counts
 from labelgauge.result.figures import TOLERANCE, summary_table
+from labelgauge.study import Study
 from labelgauge.table import Table
 
 RADII = (1, 3, 5, 10)
@@ -29,7 +30,7 @@ def ring_sensitivity(run: Run, counts: Counts) -> Table:
     other = replace(checked, ring_neighbours=8 if checked.ring_neighbours == 4 else 4)
     settings = {f"{other.ring_neighbours}-neighbour edge": other}
     settings |= {f"radius {radius}": replace(checked, ring=radius) for radius in RADII}
-    counted = run.count(partial(count_rings, settings=settings), PIXELS.cost, images)
+    counted = run.count(partial(count_rings, settings=settings), _cost, images)
     for name in filter(counts.__contains__, _NEEDED):
         counted[f"as checked/{name}"] = counts[name].take(np.isin(counts[name]["image"], images))
 
@@ -48,6 +49,10 @@ def ring_sensitivity(run: Run, counts: Counts) -> Table:
         *(f"With this ring it would {verb} the limit of {limit:g}." for verb in ("miss", "reach")),
     ]
     return table.assign(reading=objects(readings)[turned * (1 + reaches)])
+
+
+def _cost(study: Study) -> Cost:
+    return Cost(2 * pixel_cost(study).seconds, "Trying other rings")
 
 
 def _ring_kappas(counts: Counts, context: Context, setting: str) -> Table:

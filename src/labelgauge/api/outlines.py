@@ -39,7 +39,7 @@ def sampled(bitmap: Bitmap, step: int) -> Bitmap | None:
     if step == 1:
         return bitmap
     top, left = bitmap.origin[0], bitmap.origin[1] * BITS
-    pixels = unpack(bitmap.words[-top % step :: step])[:, -left % step :: step]
+    pixels = np.ascontiguousarray(unpack(bitmap.words[-top % step :: step])[:, -left % step :: step])
     return Bitmap.pack(pixels, (-(-top // step), -(-left // step))) if pixels.any() else None
 
 

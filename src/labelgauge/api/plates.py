@@ -1,7 +1,9 @@
 """What there is to see on one image, gathered for the report and for `show`."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -24,11 +26,23 @@ from labelgauge.table import Table
 MOST_SPOTS = 100
 
 
-def plate_of(
+def plate_maker(
     run: Run, image: int, *, analyses: Sequence[str], radii: Mapping[str, int], disagreements: Table | None
-) -> Plate:
+) -> Callable[[], Plate]:
     """`radii` has each class's ring radius, unless it goes by the image. `disagreements` are this image's."""
-    study, options = run.study.select(np.array([image])).with_geometry(), run.settings.measuring
+    study = run.study.select(np.array([image])).with_geometry()
+    if not run.settings.reporting.photos:
+        study = replace(study, photos=np.array([None]))
+    return partial(_plate, study, run.settings.measuring, analyses, radii, disagreements)
+
+
+def _plate(
+    study: Study,
+    options: MeasureOptions,
+    analyses: Sequence[str],
+    radii: Mapping[str, int],
+    disagreements: Table | None,
+) -> Plate:
     spots = list(_spots(disagreements)) if disagreements else []
     panels = list(scenes(study)) if "pixels" in analyses else []
     shapes, units, unsettled = study.shapes[study.shapes.label >= 0], list[Unit](), None
@@ -64,7 +78,7 @@ def plate_of(
         ring=areas.ring,
         disputed=areas.disputed,
         groups={member: name for name, members in groups.items() for member in members},
-        photo=study.photos[0] if run.settings.reporting.photos else None,
+        photo=study.photos[0],
         stretch=spacing[-2] / spacing[-1],
         mask_pixels=math.prod(shape) * len(study.coverage) * study.has_masks,
         depth=areas.depth if volume else None,

@@ -1,11 +1,12 @@
 """The images that the report has room for."""
 
 from collections import Counter
-from functools import partial
+from collections.abc import Callable
 
 import numpy as np
 
-from labelgauge.api.plates import plate_of
+from labelgauge.api.costs import pixel_cost
+from labelgauge.api.plates import plate_maker
 from labelgauge.api.run import Run
 from labelgauge.errors import listed
 from labelgauge.report.charts.rows import having
@@ -29,16 +30,23 @@ def queue_of(measurement: Measurement, run: Run | None) -> Queue:
         return Queue((), images, table)
     names = _chosen(table, measurement.tables.get("worst_images"))
     own, number = having(table, "image", set(names).__contains__), run.study.images.tolist().index
-    plates = [partial(plate_in, measurement, run, number(name), own) for name in names]
-    return Queue(plates, images, table, run.workers.jobs)
+    chosen = list(map(number, names))
+    seconds = 0.01 * len(chosen)
+    if run.study.has_masks:
+        seconds += 3 * float(pixel_cost(run.study).seconds[chosen].sum())
+    return Queue(
+        [plate_in(measurement, run, image, own) for image in chosen], images, table, run.workers.jobs, seconds
+    )
 
 
-def plate_in(measurement: Measurement, run: Run, image: int, disagreements: Table | None) -> Plate:
-    """An image as a measurement saw it."""
+def plate_in(
+    measurement: Measurement, run: Run, image: int, disagreements: Table | None
+) -> Callable[[], Plate]:
+    """What draws an image as a measurement saw it."""
     overview = measurement.overview
     own = disagreements.where(image=run.study.images[image]) if disagreements else None
     radii = overview.settled.get("ring_radius") or {}
-    return plate_of(run, image, analyses=overview.analyses, radii=radii, disagreements=own)
+    return plate_maker(run, image, analyses=overview.analyses, radii=radii, disagreements=own)
 
 
 def disagreements_of(measurement: Measurement) -> Table | None:

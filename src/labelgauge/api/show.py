@@ -12,7 +12,7 @@ from labelgauge.api.analyses import PIXELS, choose_analyses
 from labelgauge.api.batches import compared_images
 from labelgauge.api.check import check_study, with_study
 from labelgauge.api.measure import measure
-from labelgauge.api.plates import plate_of
+from labelgauge.api.plates import plate_maker
 from labelgauge.api.queue import disagreements_of, plate_in, queue_of
 from labelgauge.api.request import Request
 from labelgauge.api.result import Result, load
@@ -48,7 +48,7 @@ def draw(result: Result, what: str, *, view: str | None = None) -> "Figure":
     if result.run is None:
         raise InputError(_NO_LABELS)
     image = _find(result.run.study, what, hint="" if view else f" The charts are: {', '.join(CHARTS)}.")
-    return _picture(plate_in(result, result.run, image, disagreements_of(result)), view or VIEWS[0])
+    return _picture(plate_in(result, result.run, image, disagreements_of(result))(), view or VIEWS[0])
 
 
 def show(
@@ -146,11 +146,11 @@ def _plate_alone(run: Run, image: int, view: str) -> Plate:
     if view == "disagreements" and len(compared_images(one.study)):
         counts = {each.name: one.count(each.counter(one), each.cost) for each in analyses}
         measurement = measure(one, counts)
-        return plate_in(measurement, one, 0, disagreements_of(measurement))
+        return plate_in(measurement, one, 0, disagreements_of(measurement))()
     ring = run.settings.measuring.ring
     radii: Mapping[str, int] = dict.fromkeys(run.study.classes, ring) if isinstance(ring, int) else {}
     if view == "ring" and ring == "adaptive" and PIXELS in analyses:
         radii = PIXELS.summarise(run.count(PIXELS.counter(run), PIXELS.cost), run).settled.get(
             "ring_radius", {}
         )
-    return plate_of(one, 0, analyses=[each.name for each in analyses], radii=radii, disagreements=None)
+    return plate_maker(one, 0, analyses=[each.name for each in analyses], radii=radii, disagreements=None)()

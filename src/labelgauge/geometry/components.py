@@ -44,6 +44,18 @@ class Regions:
         counts = before[word] - np.bitwise_count(words.ravel()[word] >> bit)
         return np.add.reduceat(counts[1] - counts[0], self._starts[:-1])
 
+    def holding(self, parts: "Regions") -> Ints:
+        """The region in which each of some others lies. They must be of a part of the same bitmap."""
+        firsts, grid = (
+            parts._runs[parts._starts[:-1], :-1],
+            self._runs[:, :-1].max(axis=0) + self._runs[:, -1].max(),
+        )
+        own, sought = (np.ravel_multi_index(tuple(each.T), grid) for each in (self._runs[:, :-1], firsts))
+        order = np.argsort(own, kind="stable")
+        run = order[own[order].searchsorted(sought, "right") - 1]
+        region: Ints = self._starts.searchsorted(run, "right") - 1
+        return region
+
 
 @dataclass(frozen=True, eq=False)
 class _RowRuns:

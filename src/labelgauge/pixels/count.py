@@ -1,7 +1,7 @@
 """Reduce the masks of a batch of images to counts."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -32,7 +32,7 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
     parts = []
     scored = study.has_masks or options.only == "pixels"  # otherwise raters are scored on their objects
     for some in alike(_scenes(study)):
-        rows = _Rows(some, options)
+        rows = _Rows(some, candidate_radii(options), options.ring_neighbours)
         parts += [rows.kappa_counts(), rows.labelling_counts()]
         if len(study.classes) > 1:
             parts.append({"confusion": rows.confusion()})
@@ -44,13 +44,20 @@ def count_pixels(study: Study, options: MeasureOptions) -> Counts:
 
 def count_rings(study: Study, settings: Mapping[str, MeasureOptions]) -> Counts:
     """Just what kappas need, under each of several settings. A table's name begins with its setting's."""
-    return _in_order(
-        [
-            {f"{setting}/{name}": table for name, table in _Rows(some, options).kappa_counts().items()}
-            for some in alike(_scenes(study))
-            for setting, options in settings.items()
-        ]
-    )
+    parts, radii = [], sorted({radius for each in settings.values() for radius in candidate_radii(each)})
+    for some in alike(_scenes(study)):
+        by_edge = {
+            n: _Rows(some, radii, n).kappa_counts()
+            for n in {each.ring_neighbours for each in settings.values()}
+        }
+        for setting, options in settings.items():
+            counts = by_edge[options.ring_neighbours]
+            regions = [0, *(1 + radii.index(radius) for radius in candidate_radii(options))]
+            counts = counts | {
+                "tables": counts["tables"].assign(counts=counts["tables"]["counts"][:, regions])
+            }
+            parts.append({f"{setting}/{name}": table for name, table in counts.items()})
+    return _in_order(parts)
 
 
 def _scenes(study: Study) -> Iterator[Scene]:
@@ -72,8 +79,8 @@ def _in_order(parts: list[Counts]) -> Counts:
 class _Rows:
     """The counts of some scenes that are alike."""
 
-    def __init__(self, scenes: list[Scene], options: MeasureOptions) -> None:
-        self.marks = Marks.of(scenes, candidate_radii(options), diagonal=options.ring_neighbours == 8)
+    def __init__(self, scenes: list[Scene], radii: Sequence[int], neighbours: int) -> None:
+        self.marks = Marks.of(scenes, radii, diagonal=neighbours == 8)
         self.panel, self.image = self.marks.panel, np.array([scene.image for scene in scenes])
         self._tables, self._areas = tally(self.marks)
         self._keys = np.array([scene.panel.keys for scene in scenes])

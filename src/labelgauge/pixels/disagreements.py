@@ -13,6 +13,7 @@ from labelgauge.arrays import Array, Bools, Floats, Ints, ratio
 from labelgauge.geometry.bitmap import Bitmap, Window, Words, hull, popcount, stack_up
 from labelgauge.geometry.components import Regions, regions
 from labelgauge.geometry.morphology import dilate, edge, reach_of
+from labelgauge.pixels.class_map import ClassMap
 from labelgauge.pixels.nearness import at_least, wandering_reach
 from labelgauge.pixels.scenes import Scene, scenes
 from labelgauge.result.counts import Counts
@@ -47,7 +48,8 @@ def find_disagreements(study: Study) -> Counts:
     for scene in scenes(study):
         if scene.panel.has_standard != study.standard_covers[scene.image] or not scene.classes:
             continue
-        disputes = [Dispute(scene, label) for label in scene.classes]
+        maps = [ClassMap(scene, row) for row in range(len(scene.panel.labellings))]
+        disputes = [Dispute(scene, label, maps) for label in scene.classes]
         shares = zip(disputes, _allowances(disputes), strict=True)
         found = _distinct([spot for dispute, most in shares for spot in dispute.spots(most)])
         unlisted = max(len(found) - MOST_PER_IMAGE, 0) + sum(dispute.unseen.total() for dispute in disputes)
@@ -73,6 +75,8 @@ class Dispute:
 
     scene: Scene
     label: int
+    maps: list[ClassMap]
+    """Of each labelling."""
 
     @cached_property
     def unseen(self) -> Counter[str]:
@@ -157,7 +161,7 @@ class Dispute:
             if len(self.scene.classes) > 1:
                 region = found.bitmap(n)
                 for row in np.flatnonzero(~has[:, n]).tolist():
-                    said[row] = self._class_at(region, row, size)
+                    said[row] = self.maps[row].most_of(region, size)
             drew, everyone = said >= 0, np.ones(len(said), bool)
             if (odd := self._strays(said, drew)).any():
                 label = said[drew & ~odd][0] if (drew & ~odd).any() else said[drew].min()
@@ -165,14 +169,6 @@ class Dispute:
             if not drew.all():
                 kind = Disagreement.EXTRA if self.say @ drew < self.say @ ~drew else Disagreement.MISSED
                 yield Spot(kind, self.label, box, size, 0.0, everyone, drew, self._strays(drew, everyone))
-
-    def _class_at(self, region: Bitmap, row: int, pixels: float) -> int:
-        """The class that one labelling gave most of a region, or -1."""
-        masks = ((label, masks[row]) for label, masks in self.scene.classes.items())
-        area, label = max(
-            (((region & mask).area, label) for label, mask in masks if mask is not None), default=(0, -1)
-        )
-        return label if 2 * area >= pixels else -1
 
     def _outlines(self, areas: Ints, has: Bools) -> Iterator[Spot]:
         standard, count = self.scene.panel.has_standard, len(self.stack)
@@ -182,18 +178,13 @@ class Dispute:
         off = (areas + size - 2 * np.array(both)) * shared
         fit = 1 - np.nan_to_num(ratio(off, off + both))
 
-        own = [regions(Bitmap.at(self.window, row)) for row in self.stack]
-        in_pieces = any(len(found) > np.count_nonzero(row) for found, row in zip(own, areas, strict=True))
+        cuts = (
+            np.array([self._pieces(row, area) for row, area in zip(self.stack, areas, strict=True)]) * shared
+        )
         loose = (fit < LOOSE) | (off > APART * np.sqrt(4 * np.pi * size))
         cut = set()
-        for n in np.argsort(-size * shared.any(axis=0), kind="stable")[: MOST_PER_IMAGE * in_pieces].tolist():
-            region, concerned = self.whole.bitmap(n), shared[:, n]
-            pieces = np.array(
-                [
-                    np.count_nonzero(found.shared(region) > SCRAP * area) if area else 0
-                    for found, area in zip(own, areas[:, n] * concerned, strict=True)
-                ]
-            )
+        for n in np.argsort(-size * shared.any(axis=0), kind="stable")[:MOST_PER_IMAGE].tolist():
+            pieces = cuts[:, n]
             if pieces.max() > 1 and (pieces == 1).any():
                 cut.add(n)
                 odd = self._strays(np.minimum(pieces, 2), pieces > 0)
@@ -205,6 +196,12 @@ class Dispute:
                 odd = loose[:, n] if standard else concerned & (fit[:, n] < (1 + 2 * worst) / 3)
                 box, pixels = self.whole.boxes[n], float(off[:, n].max())
                 yield Spot(Disagreement.LOOSE, self.label, box, pixels / 4, worst, concerned, concerned, odd)
+
+    def _pieces(self, row: Words, areas: Ints) -> Ints:
+        """In how many pieces one labelling has each whole region."""
+        own = regions(Bitmap.at(self.window, row))
+        whole = self.whole.holding(own)
+        return np.bincount(whole[own.areas > SCRAP * areas[whole]], minlength=len(areas))
 
 
 def _allowances(disputes: list[Dispute]) -> list[int]:

@@ -95,8 +95,10 @@ class Queue(NamedTuple):
     """What is to be reviewed."""
 
     plates: Sequence[Callable[[], Plate]]
-    """What makes the plate of each of the worst images, in order."""
+    """What makes the plate of each of the worst images, in order. Each pickles."""
     images: int
     """How many have any disagreement."""
     disagreements: Table | None
     jobs: int = 1
+    seconds: float = 0
+    """A guess at how long the plates take."""

@@ -4,8 +4,10 @@ import base64
 import io
 import json
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from itertools import accumulate, pairwise
+from operator import add
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -45,7 +47,9 @@ class Review(NamedTuple):
 
 def review_data(queue: Queue, *, photos: bool) -> Review:
     plates, size, pixels = list[dict[str, Any]](), 0, 0
-    made = Workers(queue.jobs).map(_made, queue.plates, count=len(queue.plates), doing="Drawing")
+    made = Workers(queue.jobs).map(
+        _made, queue.plates, count=len(queue.plates), doing="Drawing", seconds=queue.seconds, portable=True
+    )
     with any_photo(), closing(made):  # type: ignore[type-var]
         for plate, mask_pixels in made:
             size, pixels = size + len(json.dumps(plate)), pixels + mask_pixels
@@ -62,7 +66,8 @@ def review_data(queue: Queue, *, photos: bool) -> Review:
 
 def _made(make: Callable[[], Plate]) -> tuple[dict[str, Any], int]:
     plate = make()
-    return _plate(plate), plate.mask_pixels
+    with any_photo():  # a spawned process has its own filters
+        return _plate(plate), plate.mask_pixels
 
 
 def _plate(plate: Plate) -> dict[str, Any]:
@@ -105,20 +110,22 @@ def _box(box: Box | None) -> Box | None:
 
 def _paths(strokes: Strokes) -> tuple[str, str]:
     """SVG paths of the lines, and of the points, which are lines of no length with round ends."""
-    lines = "".join([*(_path(ring) + "z" for ring in strokes.rings), *map(_path, strokes.lines)])
+    lines = "".join([*(path + "z" for path in _lines(strokes.rings)), *_lines(strokes.lines)])
     return lines, "".join(f"M{x:.1f} {y:.1f}h0" for points in strokes.points for x, y in points.tolist())
 
 
-def _path(points: Floats) -> str:
-    tenths = np.rint(points * 10)
-    steps = np.diff(tenths, axis=0) / 10
-    start = "M{:.7g} {:.7g}".format(*tenths[0] / 10)
-    if steps[::2, 1].any() or steps[1::2, 0].any():
-        return (
-            start + "l" + ("%.7g " * steps.size % tuple(steps.ravel().tolist())).replace(" -", "-").rstrip()
-        )
-    # Along the sides of pixels, every other step is across and the rest are down.
-    return start + ("h%.7gv%.7g" * len(steps))[: 5 * len(steps)] % tuple(steps.sum(axis=1).tolist())
+def _lines(lines: Sequence[Floats]) -> Iterator[str]:
+    if not lines:
+        return
+    tenths = np.rint(np.concatenate(lines) * 10)
+    points, steps = (tenths / 10).ravel().tolist(), (np.diff(tenths, axis=0) / 10).ravel().tolist()
+    for start, stop in pairwise(accumulate((line.size for line in lines), initial=0)):
+        first, own = "M{:.7g} {:.7g}".format(*points[start : start + 2]), steps[start : stop - 2]
+        if any(own[1::4]) or any(own[2::4]):
+            yield first + "l" + ("%.7g " * len(own) % tuple(own)).replace(" -", "-").rstrip()
+        else:  # along the sides of pixels, every other step is across and the rest are down
+            sides = tuple(map(add, own[::2], own[1::2]))
+            yield first + ("h%.7gv%.7g" * len(sides))[: 5 * len(sides)] % sides
 
 
 def _area(pixels: Bools | None, colour: str, opacity: float) -> str | None:
