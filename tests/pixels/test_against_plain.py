@@ -147,3 +147,16 @@ def test_order_and_cores_never_matter(seed):
     one, other = lg.check(study, standard=standard, jobs=1), lg.check(mixed, standard=standard, jobs=3)
     for name in one.tables:
         assert list(one.tables[name]) == list(other.tables[name]), name
+
+
+@pytest.mark.parametrize("ring", [1, 9, 70, 500])
+def test_a_ring_does_not_reach_from_one_image_into_the_next(ring):
+    """Images are counted side by side. These are flat, and each has one speck, in another place."""
+    specks = {f"i{n}": np.arange(6 * 900).reshape(6, 900) == 200 * n + 900 * (n % 6) for n in range(5)}
+    result = lg.check({"A": specks, "B": specks}, ring=ring)
+    rows = list(result.pixels.where(metric="kappa_between", region="ring"))
+    assert len(rows) == len(specks)
+    for row in rows:
+        y, x = np.argwhere(specks[row["image"]])[0]
+        size = (min(y + ring, 5) - max(y - ring, 0) + 1) * (min(x + ring, 899) - max(x - ring, 0) + 1)
+        assert (row["tp"], row["tn"]) == (1, size - 1)

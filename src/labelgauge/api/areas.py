@@ -8,10 +8,10 @@ import numpy as np
 
 from labelgauge.api.outlines import cut, sampled
 from labelgauge.arrays import Bools
-from labelgauge.geometry.bitmap import Bitmap, hull, popcount, widen
-from labelgauge.geometry.morphology import edge, reach_of
+from labelgauge.geometry.bitmap import Bitmap, popcount, widen
+from labelgauge.geometry.morphology import dilate, edge, reach_of
 from labelgauge.options.measuring import MeasureOptions
-from labelgauge.pixels.ring import radius_for, rings
+from labelgauge.pixels.ring import radius_for
 from labelgauge.pixels.scenes import Scene
 
 LONGEST_SIDE = 2048
@@ -69,9 +69,9 @@ def _ring(masks: Sequence[Bitmap], scene: Scene, radius: int | None, options: Me
     ground, union = scene.ground, Bitmap.union(masks)
     if radius is None:
         radius = int(radius_for(np.array(union.area / math.prod(ground.shape))))
-    window = widen(hull([union.window]), reach_of(radius, ground.spacing), ground.shape)
+    window = widen(union.window, reach := reach_of(radius, ground.spacing), ground.shape)
     outline = edge(union.within(window), diagonal=options.ring_neighbours == 8)
-    return Bitmap.at(window, next(rings(outline, [radius], ground.spacing)) & ground.judged(window))
+    return Bitmap.at(window, dilate(outline, reach) & ground.judged(window))
 
 
 def _on_grid(bitmaps: Sequence[Bitmap], shape: tuple[int, ...], depth: int) -> Bools | None:

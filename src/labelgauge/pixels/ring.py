@@ -1,12 +1,12 @@
 """The band around the outline of everything that was drawn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from labelgauge.arrays import Array, Ints
 from labelgauge.geometry.bitmap import Words
-from labelgauge.geometry.morphology import dilate, reach_of
+from labelgauge.geometry.morphology import dilate
 from labelgauge.options.measuring import MeasureOptions
 from labelgauge.table import Table
 
@@ -20,11 +20,10 @@ def candidate_radii(options: MeasureOptions) -> tuple[int, ...]:
     return (options.ring,) if isinstance(options.ring, int) else (NARROW, WIDE)
 
 
-def rings(edge: Words, radii: Sequence[int], spacing: Sequence[float]) -> Iterator[Words]:
-    """The ring at each of some ascending radii. Each grows from the one before."""
+def rings(edge: Words, reaches: Iterable[Sequence[int]]) -> Iterator[Words]:
+    """The ring at each of some ascending reaches. Each grows from the one before."""
     reached = None
-    for radius in radii:
-        reach = reach_of(radius, spacing)
+    for reach in reaches:
         edge, reached = dilate(edge, reach, reached=reached), reach
         yield edge
 
