@@ -76,10 +76,7 @@ class Workers:
         elif width <= 1 or seconds < THREADS_PAY_AFTER_SECONDS:
             yield None, 1
         elif portable and seconds > FORKING_PAYS_AFTER_SECONDS and _can_fork():
-            from concurrent.futures import ProcessPoolExecutor
-            from multiprocessing import get_context
-
-            with ProcessPoolExecutor(width, get_context("fork"), initializer=_become_worker) as forks:
+            with _forked(width) as forks:
                 yield forks, width
         elif portable and seconds > SPAWNING_PAYS_AFTER_SECONDS and _may_have_children():
             import loky
@@ -94,6 +91,21 @@ class Workers:
 def _can_fork() -> bool:
     """A fork starts twenty times as fast, but is safe only on Linux, and with no other thread running."""
     return len(glob("/proc/self/task/*")) == 1 and _may_have_children()  # noqa: PTH207
+
+
+@contextmanager
+def _forked(width: int) -> Iterator[Executor]:
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    with ProcessPoolExecutor(width, get_context("fork"), initializer=_become_worker) as forks:
+        # The first task starts the pool, which could not be shut down if Ctrl-C left it half started.
+        blocked = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            forks.submit(int)
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, blocked)
+        yield forks
 
 
 def _may_have_children() -> bool:

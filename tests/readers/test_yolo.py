@@ -37,6 +37,11 @@ def test_one_box_however_it_is_written(rows, text):
     assert only(rows(text)) == [BOX]
 
 
+def test_a_sliver_keeps_its_area(rows):
+    ((_, _, _, width, height),) = only(rows("0 .5 .5 .000001 .1"))
+    assert (width, height) == pytest.approx((0.001, 100))
+
+
 def test_each_row_has_its_own_kind(rows):
     assert kinds(rows("0 .5 .5 .2 .4\n1 0 0 .5 0 0 .5\n1 0 0 .5 0 0 .5 .9\n1 0 0 .5 0 0 .5 .1")) == [
         "box",

@@ -11,7 +11,7 @@ from labelgauge.study import Study
 
 
 class Cost(NamedTuple):
-    """Rough guesses, which only decide how large the batches are."""
+    """Rough guesses, which decide how large the batches are and where they run, but no result."""
 
     seconds: Floats
     """For each image."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from labelgauge.api.analyses import PIXELS, choose_analyses
+from labelgauge.api.analyses import PIXELS, choose_analyses, count_together
 from labelgauge.api.batches import compared_images
 from labelgauge.api.check import check_study, with_study
 from labelgauge.api.measure import measure
@@ -144,8 +144,7 @@ def _plate_alone(run: Run, image: int, view: str) -> Plate:
     analyses = choose_analyses(run)
     one = replace(run, study=run.study.select(np.array([image])))
     if view == "disagreements" and len(compared_images(one.study)):
-        counts = {each.name: one.count(each.counter(one), each.cost) for each in analyses}
-        measurement = measure(one, counts)
+        measurement = measure(one, count_together(one, analyses))
         return plate_in(measurement, one, 0, disagreements_of(measurement))()
     ring = run.settings.measuring.ring
     radii: Mapping[str, int] = dict.fromkeys(run.study.classes, ring) if isinstance(ring, int) else {}

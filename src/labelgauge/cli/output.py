@@ -42,6 +42,7 @@ def progress_bar() -> Iterator["Progress | None"]:
                         auto_refresh=False,
                     )
                 )
+                bar.console.show_cursor()  # or a killed run would leave it hidden
                 bars.append((bar, bar.add_task(doing)))
             bar, task = bars[0]
             bar.update(task, description=doing, completed=done, total=total, refresh=True)

@@ -24,8 +24,8 @@ class Context:
     options: ReadOptions
     workers: Workers
     cache: dict[Any, Any] | None = None
-    reading: bytes | None = None
-    """Set, to a value of its own, where the geometry of shapes is to stay in their files."""
+    reread_token: bytes | None = None
+    """Set where the geometry of shapes is to stay in their files. Each reading has its own."""
     notes: list[str] = field(default_factory=list)
     places: defaultdict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     bad: dict[str, str] = field(default_factory=dict)

@@ -83,6 +83,10 @@ def open_archive(location: str, modified: int) -> "ZipFile":
     return zipfile.ZipFile(location)
 
 
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=open_archive.cache_clear)  # or they would share one place in the file
+
+
 def _gunzip(data: bytes) -> bytes:
     import gzip
     import zlib

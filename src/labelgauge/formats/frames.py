@@ -1,11 +1,12 @@
 """Shapes are put into their page's frame: in pixels, and with their corners in order."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
-from labelgauge.arrays import Array, Bools, Floats, Ints
+from labelgauge.arrays import Array, Bools, Floats, Ints, objects
 from labelgauge.errors import InputError
 from labelgauge.formats.context import Context
 from labelgauge.formats.contract import Table
@@ -27,6 +28,14 @@ class Frames(NamedTuple):
     image: Array
     origin: Array
     """The file, or else the rater."""
+
+    def rows(self) -> Iterator[tuple[Any, ...]]:
+        return zip(*(column.tolist() for column in self), strict=True)
+
+    @classmethod
+    def of_rows(cls, rows: Iterable[tuple[Any, ...]]) -> "Frames":
+        size, relative, image, origin = map(list, zip(*rows, strict=True))
+        return cls(np.array(size), np.array(relative), objects(image), objects(origin))
 
     def place(self, table: Table, row: int) -> str:
         which = table.names[table.label[row]] + (f" (id {table.id[row]})" if table.id[row] >= 0 else "")
@@ -70,7 +79,7 @@ def framed(table: Table, rows: Ints, frames: Frames) -> tuple[Floats, Array, Int
     box[backwards] = np.sort(box[backwards].reshape(-1, 2, 2), axis=1).reshape(-1, 4)
     relative = np.flatnonzero(frames.relative[page])
     scales = np.where(frames.size.all(axis=1, keepdims=True), frames.size, float(NOMINAL_SIZE))
-    box[relative] = _snap(box[relative] * np.tile(scales[page[relative]], 2))
+    box[relative] = _snap_boxes(box[relative] * np.tile(scales[page[relative]], 2))
     for n in outlined[frames.relative[page[outlined]]].tolist():
         outline[n] = tuple(_scaled(part, scales[page[n]]) for part in outline[n])
         box[n] = bounds(painted_parts(outline[n]))
@@ -89,12 +98,18 @@ def _snap(pixels: Floats) -> Floats:
     return np.where(np.abs(pixels - halves) < 0.005, halves, pixels)
 
 
+def _snap_boxes(boxes: Floats) -> Floats:
+    """A sliver stays as it is, rather than lose its area."""
+    snapped = _snap(boxes)
+    return np.where(np.tile(snapped[..., :2] == snapped[..., 2:], 2), boxes, snapped)
+
+
 def _scaled(part: Part, scale: Floats) -> Part:
     match part:
         case Pixels() | Runs():
             return part
         case Rectangle():
-            return replace(part, box=tuple(_snap(np.tile(scale, 2) * part.box).tolist()))
+            return replace(part, box=tuple(_snap_boxes(np.tile(scale, 2) * part.box).tolist()))
         case Ellipse():
             return replace(
                 part, centre=tuple((scale * part.centre).tolist()), radii=tuple((scale * part.radii).tolist())

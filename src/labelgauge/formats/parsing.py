@@ -27,7 +27,7 @@ def parse_sources(sources: list[Source], context: Context) -> None:
     texts = [[file for file in source.files if _is_text(file, source, chosen)] for source in sources]
     outcomes = iter(
         context.map(
-            partial(_parse, options=context.options, reading=context.reading),
+            partial(_parse, options=context.options, token=context.reread_token),
             [file for files in texts for file in files],
             doing="Reading files",
             seconds=_seconds,
@@ -50,7 +50,7 @@ def _seconds(file: File) -> float:
     return 1e-4 + min(file.size, 20_000) * 2e-8 + file.size * 5e-9
 
 
-def _parse(file: File, options: ReadOptions, reading: bytes | None) -> Parsed:
+def _parse(file: File, options: ReadOptions, token: bytes | None) -> Parsed:
     content = Content(file, options.encoding)
     name = options.format or registry.recognise(content)
     if name is None:
@@ -61,8 +61,8 @@ def _parse(file: File, options: ReadOptions, reading: bytes | None) -> Parsed:
         labels = registry.reader(name).read(content, options)
     except (ValueError, OverflowError) as error:
         return name, InputError(str(error).rstrip("."))
-    if reading:
-        labels = without_geometry(labels, Rereading(partial(_parse_again, name, options), file, reading))
+    if token:
+        labels = without_geometry(labels, Rereading(partial(_parse_again, name, options), file, token))
     return name, labels
 
 

@@ -39,7 +39,7 @@ def read_study(
     where they are, until `Study.with_geometry`.
     """
     reading = Reading(Walker())
-    context = Context(options, workers, reading=os.urandom(16) if leave_geometry else None)
+    context = Context(options, workers, reread_token=os.urandom(16) if leave_geometry else None)
     reading.sources += find_sources(sources, reading.walker)
     reading.find_other_inputs(Inputs(standard=standard, roi=roi, images=images), options)
     reading.parse(context)

@@ -26,11 +26,11 @@ class Rereading(Struct, eq=False):
 
     read: Callable[[File], Labels]
     file: File
-    reading: bytes
+    token: bytes
     """Tells one reading of a study from another."""
 
     def __call__(self) -> Table:
-        if (table := _exports(self.reading).get(self.file)) is not None:
+        if (table := _exports(self.token).get(self.file)) is not None:
             return table
         if self.file.has_changed():
             raise InputError(f"{self.file} changed during the check. Run it again.")
@@ -39,12 +39,12 @@ class Rereading(Struct, eq=False):
     def keep(self, labels: Labels) -> Table:
         table = gather_shapes([labels])
         if len(labels.pages) > 1:
-            _exports(self.reading)[self.file] = table
+            _exports(self.token)[self.file] = table
         return table
 
 
 @lru_cache(maxsize=2)
-def _exports(reading: bytes) -> dict[File, Table]:
+def _exports(token: bytes) -> dict[File, Table]:
     """A file of many images is in many batches, so each process parses it once and keeps it."""
     return {}
 
@@ -78,7 +78,7 @@ class UnreadShapes(Shapes):
 
     form: Array
     page: Array
-    """The file's Rereading, and then the page's row of Frames."""
+    """The file's Rereading, and the page's row of Frames."""
     row: Ints
     """In the file's table."""
 
@@ -89,7 +89,7 @@ class UnreadShapes(Shapes):
         """Some rows of the files' table. `keys` are their image, labelling and label."""
         assert table.form is not None
         rereads = [each.reread for each in files for _ in each.pages]
-        pages = objects(list(zip(rereads, *(column.tolist() for column in frames), strict=True)))
+        pages = objects(list(zip(rereads, frames.rows(), strict=True)))
         row = np.concatenate([np.arange(len(each.table.id)) for each in files if each.table])
         (image, labelling, label), nothing = keys, _nothing(len(rows))
         more = table.id[rows], table.form[rows], pages[table.page[rows]], row[rows]
@@ -107,8 +107,8 @@ class UnreadShapes(Shapes):
         if not len(self):
             return Shapes.empty()
         _, page = numbered(map(id, self.page))
-        rereads, size, relative, *names = zip(*self.page[np.unique(page, return_index=True)[1]], strict=True)
-        frames = Frames(np.array(size), np.array(relative), *map(objects, map(list, names)))
+        rereads, rows = zip(*self.page[np.unique(page, return_index=True)[1]], strict=True)
+        frames = Frames.of_rows(rows)
         files, file = numbered(rereads)
         order = np.argsort(file[page], kind="stable")
         parts = np.split(order, np.cumsum(np.bincount(file[page]))[:-1])

@@ -1,7 +1,5 @@
 """Masks that number their objects. The numbers mean nothing between raters, so each becomes a shape."""
 
-from itertools import islice
-
 import numpy as np
 
 from labelgauge.errors import InputError
@@ -76,11 +74,12 @@ def _in_instance_folder(origin: Origin) -> bool:
 
 def _regions_are_whole(origin: Origin) -> bool:
     masks = split_values(decode(origin).pixels).values()
-    broken, allowed = (
-        (mask for mask in masks if len(regions(mask)) > 1),
-        len(masks) - ONE_PIECE_SHARE * len(masks),
-    )
-    return next(islice(broken, int(allowed + 1e-9), None), None) is None
+    unbroken = len(masks)
+    for mask in masks:
+        unbroken -= len(regions(mask)) > 1
+        if unbroken / len(masks) < ONE_PIECE_SHARE:
+            return False
+    return True
 
 
 def read_instances(

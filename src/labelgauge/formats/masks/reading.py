@@ -199,7 +199,7 @@ def _become_shapes(masks: MaskSet, context: Context) -> None:
         special = (BACKGROUND_NAME, VOID_NAME)
         meaning.names.update({v: FOREGROUND_NAME for v, name in meaning.names.items() if name not in special})
         key = frozenset(item for item in meaning.names.items() if item[1] in special)
-        work = partial(_objects_of, meaning.names, reading=context.reading)
+        work = partial(_objects_of, meaning.names, token=context.reread_token)
         found = context.map(work, origins_of(source), doing="Reading objects", key=key, seconds=_seconds)
         for n, ((file, labels), outcome) in enumerate(zip(source.read, found, strict=True)):
             (page,) = labels.pages
@@ -210,10 +210,10 @@ def _become_shapes(masks: MaskSet, context: Context) -> None:
             source.read[n] = file, replace(outcome, pages=[page])
 
 
-def _objects_of(names: dict[Value, str], origin: Origin, *, reading: bytes | None = None) -> Labels:
+def _objects_of(names: dict[Value, str], origin: Origin, *, token: bytes | None = None) -> Labels:
     shape, shapes = read_instances(origin, names)
     is_volume = len(shape) > 2 or getattr(origin, "suffix", "") == ".nii"
     labels = Labels([Page("", shape[-1], shape[-2], shapes=shapes, pixels=origin if is_volume else None)])
-    if reading and isinstance(origin, File) and not is_volume:
-        return without_geometry(labels, Rereading(partial(_objects_of, names), origin, reading))
+    if token and isinstance(origin, File) and not is_volume:
+        return without_geometry(labels, Rereading(partial(_objects_of, names), origin, token))
     return labels
