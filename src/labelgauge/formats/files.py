@@ -88,16 +88,15 @@ if hasattr(os, "register_at_fork"):
 
 
 def _gunzip(data: bytes) -> bytes:
-    import gzip
-    import zlib
+    from zlib_ng import gzip_ng, zlib_ng
 
     unpacked = io.BytesIO()
     try:
-        with gzip.open(io.BytesIO(data)) as stream:
+        with gzip_ng.open(io.BytesIO(data)) as stream:
             while block := stream.read(1 << 22):
                 unpacked.write(block)
                 limits.check_unpacked(unpacked.tell())
-    except (OSError, EOFError, zlib.error) as error:
+    except (OSError, EOFError, zlib_ng.error) as error:
         raise InputError(f"it cannot be unpacked ({error})") from None
     return unpacked.getvalue()
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 Origin = File | Held
 
-_CONTAINERS = ("PNG", "JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
+_CONTAINERS = ("JPEG", "GIF", "BMP", "PPM", "TIFF", "WEBP")
 _EXIF_ORIENTATION = 0x0112
 
 
@@ -58,10 +58,13 @@ def size_of(origin: Origin | Callable[[], bytes]) -> tuple[int, int]:
 def _opened(data: bytes) -> Iterator["Image"]:
     from PIL import Image, UnidentifiedImageError
 
+    from labelgauge.formats.masks.png import Png
+
     if Image.MAX_IMAGE_PIXELS and Image.MAX_IMAGE_PIXELS < MAX_PIXELS:
         Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below 100 megapixels
     try:
-        image = Image.open(io.BytesIO(data), formats=_CONTAINERS)
+        stream = io.BytesIO(data)
+        image = Png(stream) if data.startswith(b"\x89PNG") else Image.open(stream, formats=_CONTAINERS)
         limits.check_pixels(image.size[::-1])
         yield image
     except InputError:

@@ -1,0 +1,24 @@
+"""PNG files, read by Pillow but unpacked by zlib-ng.
+
+A mask is mostly long runs, which zlib-ng unpacks twenty times as fast as the zlib that Pillow gets on Linux.
+"""
+
+from PIL.PngImagePlugin import PngImageFile
+from zlib_ng import zlib_ng
+
+BLOCK_BYTES = 1 << 13
+"""A block may unpack to a thousand times its size."""
+
+
+class Png(PngImageFile):
+    def load_prepare(self) -> None:
+        super().load_prepare()
+        self._unpacker, self._wrapper = zlib_ng.decompressobj(), zlib_ng.compressobj(level=0)
+
+    def load_read(self, read_bytes: int) -> bytes:
+        """The next rows, as a zlib stream without compression."""
+        while block := super().load_read(min(read_bytes, BLOCK_BYTES)):
+            if rows := self._unpacker.decompress(block):
+                wrapped: bytes = self._wrapper.compress(rows) + self._wrapper.flush(zlib_ng.Z_SYNC_FLUSH)
+                return wrapped
+        return b""
