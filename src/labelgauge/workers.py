@@ -4,6 +4,7 @@ import math
 import os
 import signal
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor
@@ -90,7 +91,11 @@ class Workers:
 
 def _can_fork() -> bool:
     """A fork starts twenty times as fast, but is safe only on Linux, and with no other thread running."""
-    return len(glob("/proc/self/task/*")) == 1 and _may_have_children()  # noqa: PTH207
+    for _ in range(10):  # a thread that was just joined takes a moment to go
+        if (threads := len(glob("/proc/self/task/*"))) <= 1:  # noqa: PTH207
+            break
+        time.sleep(0.001)
+    return threads == 1 and _may_have_children()
 
 
 @contextmanager

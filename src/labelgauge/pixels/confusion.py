@@ -5,9 +5,12 @@ import numpy as np
 from labelgauge.arrays import Array, Ints, starts_run
 from labelgauge.geometry.bitmap import BITS, Words, popcounts, unpack
 from labelgauge.pixels.comparisons import JUDGED_KINDS
-from labelgauge.pixels.marks import WORDS_AT_ONCE, Marks
+from labelgauge.pixels.marks import Marks
 from labelgauge.study import BACKGROUND
 from labelgauge.table import Table
+
+WORDS_PER_STEP = 1 << 16
+"""Over all tables. Each word may be cut into 64 runs."""
 
 
 def confusion(marks: Marks) -> Table:
@@ -77,7 +80,7 @@ def _differences(planes: Words, offset: Ints, first: Ints, second: Ints) -> Tabl
     """Count the pixels of each table that have two different numbers. `offset` makes the first a slot."""
     nothing = np.zeros(0, np.int64)
     parts = [Table({"table": nothing, "given": nothing, "other": nothing, "pixels": nothing})]
-    step = max(WORDS_AT_ONCE // 2 // len(first), 64)
+    step = max(WORDS_PER_STEP // len(first), 64)
     for start in range(0, len(offset), step):
         number, lengths, word = _runs(np.ascontiguousarray(planes[..., start : start + step]))
         given, other = number[first].reshape(-1), number[second].reshape(-1)

@@ -16,7 +16,7 @@ from labelgauge.pixels.comparisons import Panel
 from labelgauge.pixels.scenes import Scene
 from labelgauge.pixels.sheets import Layers, Places
 
-WORDS_AT_ONCE = 1 << 17
+WORDS_AT_ONCE = 1 << 19
 
 
 def alike(scenes: Iterable[Scene]) -> Iterator[list[Scene]]:

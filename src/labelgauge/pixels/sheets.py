@@ -15,8 +15,8 @@ from labelgauge.geometry.morphology import edge, reach_of
 from labelgauge.pixels.ring import rings
 from labelgauge.pixels.scenes import Scene
 
-WORDS_PER_SHEET = 1 << 15
-"""So many stay in the processor's cache."""
+WORDS_PER_SHEET = 1 << 17
+"""Larger sheets fall out of the processor's cache, and on smaller ones threads wait for the GIL."""
 NARROW = 8
 """Layers of up to so many words across share sheets. Wider ones join only those of about their width."""
 
