@@ -52,14 +52,14 @@ def plain_number(cell: str) -> str:
 
 def page_of(image: str, rater: str, round: str) -> Page:
     """The page of some cells, of which the last two may be empty."""
-    rater, is_standard = _rater(rater)
+    who, when, is_standard = _labelling(rater, round)
     image = plain_number(image) if image.endswith(".0") else image
-    return Page(image, 0, 0, rater or None, (round and plain_number(round)) or None, ground_truth=is_standard)
+    return Page(image, 0, 0, who, when, ground_truth=is_standard)
 
 
-@lru_cache
-def _rater(cell: str) -> tuple[str, bool]:
-    return plain_number(cell), header_key(cell) in STANDARD
+@lru_cache(maxsize=4096)
+def _labelling(rater: str, round: str) -> tuple[str | None, str | None, bool]:
+    return plain_number(rater) or None, plain_number(round) or None, header_key(rater) in STANDARD
 
 
 @dataclass(frozen=True, eq=False)

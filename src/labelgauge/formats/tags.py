@@ -1,5 +1,8 @@
 """The labels of whole images, from all pages."""
 
+from itertools import chain
+from operator import getitem
+
 import numpy as np
 
 from labelgauge.arrays import Bools, objects
@@ -19,9 +22,9 @@ def gather_tags(sources: list[Source], pages: Pages, seen: Bools, context: Conte
     flagged = rows[np.array([source.format == "labelme" for source in sources])[pages.source[rows]]]
     tags[flagged] = objects(_from_flags(tags[flagged].tolist(), context))
     rows = rows[np.lexsort((pages.labelling[rows], pages.image[rows]))]
-    pairs = [pair for each in tags[rows] for pair in sorted(each.items())]
-    rows = np.repeat(rows, [len(each) for each in tags[rows]])
-    questions, answers = (objects([pair[side] for pair in pairs]) for side in (0, 1))
+    questions = objects(list(chain.from_iterable(map(sorted, tags[rows]))))
+    rows = np.repeat(rows, list(map(len, tags[rows])))
+    answers = objects(list(map(getitem, tags[rows], questions)))
     return Tags(pages.image[rows], pages.labelling[rows], questions, answers)
 
 

@@ -20,24 +20,26 @@ def pair_figures(pairs: Table, named: Table, context: Context) -> Iterator[Figur
     figures = pairs.take(jackknife.member)
     columns = {"raters": context.raters(figures["first"], figures["second"])}
     both, shapes = pairs["both"], pairs["first_shapes"] + pairs["second_shapes"]
-
-    same = named["given"] == named["other"]
-    rows = np.append(np.arange(len(named)), np.flatnonzero(~same))  # where they differ, a row for each class
-    values = (named["units"] * (1 + same))[rows]
-    matched = Table({name: named[name][rows] for name in (*PAIR, "image")}).assign(
-        label=np.append(named["given"], named["other"][~same]), values=values, agreeing=values * same[rows]
-    )
     limits = {"detection_f1": context.limits.f1_limit, "alpha": context.limits.alpha_limit}
     l_score = jackknife.mean(both, shapes - both)  # with two raters, both L-scores are this
     for metric, estimate, undefined in [
         ("detection_f1", jackknife.share(both, shapes / 2), NO_SHAPES),
-        ("alpha", alpha_of(padded(matched, figures, *PAIR), context, *PAIR), ONE_CLASS),
+        ("alpha", alpha_of(padded(_alpha_counts(named), figures, *PAIR), context, *PAIR), ONE_CLASS),
         ("class_agreement", jackknife.share(pairs["same_class"], both), NO_MATCHES),
         ("l_score", l_score, NO_SHAPES),
         ("l_score_matched", l_score, NO_SHAPES),
         ("label_set_agreement", jackknife.mean(pairs["class_sets"], pairs["has_classes"]), NO_SHAPES),
     ]:
         yield Figures(metric, estimate, undefined, columns, limits.get(metric), jackknife.images)
+
+
+def _alpha_counts(named: Table) -> Table:
+    same = named["given"] == named["other"]
+    rows = np.append(np.arange(len(named)), np.flatnonzero(~same))  # where they differ, a row for each class
+    values = (named["units"] * (1 + same))[rows]
+    return Table({name: named[name][rows] for name in (*PAIR, "image")}).assign(
+        label=np.append(named["given"], named["other"][~same]), values=values, agreeing=values * same[rows]
+    )
 
 
 def granularity(members: Table, context: Context) -> Iterator[Figures]:

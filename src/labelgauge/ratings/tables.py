@@ -95,9 +95,11 @@ def disagreement_table(answers: Answers, context: Context) -> Table:
     agreement = ratio(sums(item[member], votes * (votes - 1), len(size)), size * (size - 1))
     rows = rows.take(agreement[item] < 1)
     starts = np.flatnonzero(starts_run(rows["item"]))
-    said = (
-        objects([*study.raters, "standard"])[rows["rater"]] + ": " + answers.names[rows["answer"]]
-    ).tolist()
+    saying, one = group(rows["rater"], rows["answer"])
+    texts = (
+        objects([*study.raters, "standard"])[rows["rater"][one]] + ": " + answers.names[rows["answer"][one]]
+    )
+    said = texts[saying].tolist()
     table = Table(
         {
             "image": study.images[rows["image"][starts]],
