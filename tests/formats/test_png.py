@@ -67,3 +67,10 @@ def test_damage_is_refused(damage):
 def test_a_sound_stream_with_too_few_rows_is_refused():
     with pytest.raises(InputError, match="damaged or cut short"):
         decode_patch(png([unfiltered(NOISE[:100])]))
+
+
+def test_the_checksum_is_read_though_it_lies_beyond_the_last_row():
+    stream = unfiltered(NOISE)
+    assert np.array_equal(decode_patch(png([stream[:-4], stream[-4:]])).pixels, NOISE)
+    with pytest.raises(InputError, match="damaged or cut short"):
+        decode_patch(png([stream[:-4], b"nope"]))

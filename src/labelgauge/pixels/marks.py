@@ -25,10 +25,9 @@ def alike(scenes: Iterable[Scene]) -> Iterator[list[Scene]]:
     words = 0
     for scene in scenes:
         waiting[scene.panel.layout, scene.ground.spacing].append(scene)
-        words += sum(
-            mask.words.size for masks in scene.classes.values() for mask in masks if mask is not None
-        )
-        if words > WORDS_AT_ONCE:
+        own = sum(mask.words.size for masks in scene.classes.values() for mask in masks if mask is not None)
+        words += own
+        if words + own > WORDS_AT_ONCE:  # the next is likely to be as large
             yield from waiting.values()
             waiting, words = defaultdict(list), 0
     yield from waiting.values()

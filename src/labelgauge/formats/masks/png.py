@@ -22,3 +22,10 @@ class Png(PngImageFile):
                 wrapped: bytes = self._wrapper.compress(rows) + self._wrapper.flush(zlib_ng.Z_SYNC_FLUSH)
                 return wrapped
         return b""
+
+    def load_end(self) -> None:
+        """Pillow stops at the last row, and so would miss the checksum that tells of wrong pixels."""
+        while not self._unpacker.eof:
+            if not self.load_read(BLOCK_BYTES) and not self._unpacker.eof:
+                raise OSError("its pixels have no end")
+        super().load_end()
