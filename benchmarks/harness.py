@@ -12,7 +12,7 @@ from typing import NamedTuple
 HERE = Path(__file__).resolve().parent
 DATA = HERE.parents[1] / "shared" / "data"
 LABELGAUGE = Path(sys.executable).with_name("labelgauge")
-LONG_SECONDS = 20
+LONG_SECONDS = 50
 """A side that takes longer is run once."""
 
 

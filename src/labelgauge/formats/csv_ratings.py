@@ -125,15 +125,17 @@ def _one_hot(
 
 
 def _pages(ratings: list[Rating], labels: Labels) -> list[Page]:
-    tags: defaultdict[tuple[str, str, str], dict[str, str]] = defaultdict(dict)
+    pages = []
+    tags: defaultdict[tuple[str, str], dict[str, dict[str, str]]] = defaultdict(dict)
     for image, rater, round, question, answer in ratings:
-        if question in (own := tags[image, rater, round]):
+        by_image = tags[rater, round]
+        if (own := by_image.get(image)) is None:
+            pages.append(page := page_of(image, rater, round))
+            own = by_image[image] = page.tags = {}
+        if question in own:
             labels.notes.append("A rater's repeated rows were read as rounds, in the order of the table.")
             return _pages(_in_rounds(ratings, (image, rater)), labels)
         own[question] = answer
-    pages = [page_of(*key) for key in tags]
-    for page, own in zip(pages, tags.values(), strict=True):
-        page.tags = own
     return pages
 
 
