@@ -1,8 +1,6 @@
 """PNG files give the pixels that Pillow alone gives."""
 
 import io
-import struct
-import zlib
 
 import numpy as np
 import pytest
@@ -11,19 +9,7 @@ from PIL import Image
 from labelgauge.errors import InputError
 from labelgauge.formats.masks.decode import decode_patch
 from labelgauge.formats.masks.png import Png
-
-NOISE = np.random.default_rng(0).integers(0, 256, (150, 211), np.uint8)
-
-
-def png(chunks, *, size=NOISE.shape[::-1], interlaced=False):
-    header = struct.pack(">IIBBBBB", *size, 8, 0, 0, 0, interlaced)
-    parts = [b"IHDR" + header, *(b"IDAT" + chunk for chunk in chunks), b"IEND"]
-    framed = (struct.pack(">I", len(part) - 4) + part + struct.pack(">I", zlib.crc32(part)) for part in parts)
-    return b"\x89PNG\r\n\x1a\n" + b"".join(framed)
-
-
-def unfiltered(*arrays):
-    return zlib.compress(b"".join(b"\0" + row.tobytes() for array in arrays for row in array))
+from tests.formats.pngs import NOISE, png_of, unfiltered
 
 
 @pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGB", "RGBA", "I;16"])
@@ -37,7 +23,7 @@ def test_every_mode(mode, level):
 def test_however_the_data_is_cut_into_chunks(step):
     stream = unfiltered(NOISE)
     chunks = [b"", *(stream[start : start + step] for start in range(0, len(stream), step)), b""]
-    assert np.array_equal(decode_patch(png(chunks)).pixels, NOISE)
+    assert np.array_equal(decode_patch(png_of(chunks)).pixels, NOISE)
 
 
 def test_interlaced():
@@ -51,7 +37,7 @@ def test_interlaced():
         (1, 2, 0, 1),
     ]
     stream = unfiltered(*(NOISE[top::down, left::across] for top, down, left, across in passes))
-    assert np.array_equal(decode_patch(png([stream], interlaced=True)).pixels, NOISE)
+    assert np.array_equal(decode_patch(png_of([stream], interlaced=True)).pixels, NOISE)
 
 
 @pytest.mark.parametrize(
@@ -61,16 +47,16 @@ def test_interlaced():
 )
 def test_damage_is_refused(damage):
     with pytest.raises(InputError, match="damaged or cut short"):
-        decode_patch(png([damage(unfiltered(NOISE))]))
+        decode_patch(png_of([damage(unfiltered(NOISE))]))
 
 
 def test_a_sound_stream_with_too_few_rows_is_refused():
     with pytest.raises(InputError, match="damaged or cut short"):
-        decode_patch(png([unfiltered(NOISE[:100])]))
+        decode_patch(png_of([unfiltered(NOISE[:100])]))
 
 
 def test_the_checksum_is_read_though_it_lies_beyond_the_last_row():
     stream = unfiltered(NOISE)
-    assert np.array_equal(decode_patch(png([stream[:-4], stream[-4:]])).pixels, NOISE)
+    assert np.array_equal(decode_patch(png_of([stream[:-4], stream[-4:]])).pixels, NOISE)
     with pytest.raises(InputError, match="damaged or cut short"):
-        decode_patch(png([stream[:-4], b"nope"]))
+        decode_patch(png_of([stream[:-4], b"nope"]))

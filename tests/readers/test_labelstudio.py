@@ -9,6 +9,7 @@ from PIL import Image
 
 import labelgauge as lg
 from labelgauge.errors import InputError
+from tests.formats.pngs import NOISE, png_of, unfiltered
 from tests.readers.builders import (
     annotation,
     answers,
@@ -155,6 +156,13 @@ def test_a_bitmask_is_what_is_not_transparent(exported):
     assert pixels(exported(task(annotation(1, region(value, (3, 2)))))) == {(2, 1)}
     with pytest.raises(InputError, match="bitmask is 3 × 2, but its image 4 × 4"):
         exported(task(annotation(1, region(value, (4, 4)))))
+
+
+def test_a_bitmask_with_a_wrong_checksum_is_refused(exported):
+    data = png_of([unfiltered(NOISE)[:-4], b"nope"])
+    value = {"imageDataURL": "data:image/png;base64," + base64.b64encode(data).decode()}
+    with pytest.raises(InputError, match="not a PNG image that can be read"):
+        exported(task(annotation(1, region(value, NOISE.shape[::-1]))))
 
 
 def test_a_rectangle_turns_about_its_corner_in_pixels(exported):

@@ -92,6 +92,9 @@ def _solid(alpha: Array) -> Bools:
 def read_bitmask(url: str, page: Page) -> Pixels:
     """Black pixels on a transparent ground."""
     from PIL import Image
+    from zlib_ng import zlib_ng
+
+    from labelgauge.formats.masks.png import Png
 
     try:
         data = base64.b64decode(url.partition(",")[2])
@@ -101,9 +104,10 @@ def read_bitmask(url: str, page: Page) -> Pixels:
                     f"a bitmask is {image.width} × {image.height}, but its image {page.width} × {page.height}"
                 )
             page.width, page.height = image.size
-            alpha = np.asarray(image.convert("RGBA").getchannel("A"))
+            # Image.open has held the size to Pillow's limit, but would not read the pixels' checksum.
+            alpha = np.asarray(Png(io.BytesIO(data)).convert("RGBA").getchannel("A"))
     except InputError:
         raise
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    except (OSError, ValueError, SyntaxError, zlib_ng.error, Image.DecompressionBombError):
         raise InputError("a bitmask's imageDataURL is not a PNG image that can be read") from None
     return patch(_solid(alpha), 0, 0, page)
